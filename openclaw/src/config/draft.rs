@@ -1,0 +1,332 @@
+//! Editing a config in memory. No edit fails, and none deletes a value: what has to give way is parked.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::layers::Place;
+use super::layout::Fragment;
+use super::tree::Item;
+use super::{Document, KeyPath, Segment};
+
+/// One change to a config, as data. See the methods of [`Draft`] for what each does.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Edit {
+    Set { path: KeyPath, value: Value },
+    Move { from: KeyPath, to: KeyPath },
+    Park { path: KeyPath, reason: String },
+    ParkDuplicates { path: KeyPath },
+    Discard { path: KeyPath },
+}
+
+/// A value that was taken out of the config, with its text and comments.
+#[derive(Debug, Clone)]
+pub struct Parked {
+    pub path: KeyPath,
+    pub reason: String,
+    pub file: PathBuf,
+    pub value: Value,
+    fragment: Fragment,
+}
+
+#[derive(Debug, Clone)]
+pub struct Draft {
+    document: Arc<Document>,
+    edits: Vec<Edit>,
+    parked: Vec<Parked>,
+}
+
+impl Draft {
+    /// Costs nothing until the first edit.
+    pub fn new(document: &Arc<Document>) -> Self {
+        Self { document: document.clone(), edits: Vec::new(), parked: Vec::new() }
+    }
+
+    /// The edited config. It locates a moved value where the user wrote it.
+    pub fn document(&self) -> &Arc<Document> {
+        &self.document
+    }
+
+    pub fn value(&self) -> &Value {
+        self.document.value()
+    }
+
+    pub fn get(&self, path: &KeyPath) -> Option<&Value> {
+        path.get(self.value())
+    }
+
+    /// The paths that match a dotted pattern, in which `*` is any key or index.
+    pub fn find(&self, pattern: &str) -> Vec<KeyPath> {
+        KeyPath::find(self.value(), pattern)
+    }
+
+    /// Everything done so far. Applied to the same config, they give the same result.
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
+    }
+
+    pub fn parked(&self) -> &[Parked] {
+        &self.parked
+    }
+
+    /// Writes a value, and the objects on the way to it. An index past the end appends.
+    pub fn set(&mut self, path: &KeyPath, value: impl Into<Value>) {
+        self.apply(Edit::Set { path: path.clone(), value: value.into() });
+    }
+
+    /// Moves a value with its text and comments. If `to` is set already, that wins and `from` is parked.
+    /// One path may lie inside the other, which wraps or unwraps the value.
+    pub fn move_to(&mut self, from: &KeyPath, to: &KeyPath) {
+        self.apply(Edit::Move { from: from.clone(), to: to.clone() });
+    }
+
+    /// Like [`Draft::move_to`], but two objects are merged key by key.
+    pub fn merge_into(&mut self, from: &KeyPath, to: &KeyPath) {
+        match (self.get(from), self.get(to)) {
+            (Some(Value::Object(old)), Some(Value::Object(_))) if !to.starts_with(from) => {
+                for key in old.keys().cloned().collect::<Vec<_>>() {
+                    self.merge_into(&from.key(&key), &to.key(&key));
+                }
+                self.discard(from);
+            }
+            _ => self.move_to(from, to),
+        }
+    }
+
+    /// Takes a value out, to be kept in the parked file.
+    pub fn park(&mut self, path: &KeyPath, reason: impl Into<String>) {
+        self.apply(Edit::Park { path: path.clone(), reason: reason.into() });
+    }
+
+    /// Removes a value that now stands elsewhere. Its comments stay.
+    pub fn discard(&mut self, path: &KeyPath) {
+        self.apply(Edit::Discard { path: path.clone() });
+    }
+
+    /// Removes `path` if it is an empty object, and so on upwards. An element of a list stays.
+    pub fn prune(&mut self, path: &KeyPath) {
+        if let Some(parent) = path.parent().filter(|_| path.name().is_some())
+            && self.get(path).is_none_or(|value| value.as_object().is_some_and(|map| map.is_empty()))
+        {
+            self.discard(path);
+            self.prune(&parent);
+        }
+    }
+
+    pub fn apply(&mut self, edit: Edit) {
+        let changed = match &edit {
+            Edit::Set { path, value } => self.write(path, value),
+            Edit::Move { from, to } => self.relocate(from, to),
+            Edit::Park { path, reason } => self.take_to_park(path, reason),
+            Edit::ParkDuplicates { path } => self.park_overridden(path, Document::is_duplicate),
+            Edit::Discard { path } => self.erase(path),
+        };
+        if changed.is_some() {
+            self.edits.push(edit);
+        }
+    }
+
+    /// Writes a value that was parked from another document, with its text and comments.
+    pub fn adopt(&mut self, path: &KeyPath, parked: &Parked) {
+        self.place(path, parked.value.clone(), Some(parked.fragment.clone()), None);
+    }
+}
+
+/// Each of these keeps the files' text and the merged value in step, and gives `None` if there was nothing to do.
+impl Draft {
+    fn document_mut(&mut self) -> &mut Document {
+        Arc::make_mut(&mut self.document)
+    }
+
+    fn write(&mut self, path: &KeyPath, value: &Value) -> Option<()> {
+        match (self.get(path), value) {
+            (Some(old), new) if old == new => return None,
+            (Some(Value::Object(old)), Value::Object(new)) => {
+                let gone: Vec<_> = old.keys().filter(|key| !new.contains_key(*key)).map(|key| path.key(key)).collect();
+                new.iter().for_each(|(key, value)| _ = self.write(&path.key(key), value));
+                gone.iter().for_each(|path| _ = self.erase(path));
+            }
+            (Some(Value::Array(old)), Value::Array(new)) => {
+                let gone = new.len()..old.len();
+                new.iter().enumerate().for_each(|(index, value)| _ = self.write(&path.index(index), value));
+                gone.rev().for_each(|index| _ = self.erase(&path.index(index)));
+            }
+            _ => self.place(path, value.clone(), None, None)?,
+        }
+        Some(())
+    }
+
+    fn relocate(&mut self, from: &KeyPath, to: &KeyPath) -> Option<()> {
+        let value = self.get(from).filter(|_| from != to && from.parent().is_some())?.clone();
+        if let Some(existing) = self.get(to).filter(|_| !from.starts_with(to)) {
+            return if *existing == value {
+                self.erase(from)
+            } else {
+                self.take_to_park(from, &format!("{to} is set too, and wins"))
+            };
+        }
+        let places = self.document.items(from);
+        match (places.as_slice(), from.name().and(to.name())) {
+            ([place], Some(name)) if from.parent() == to.parent() => {
+                self.document_mut().rename(place, name);
+                self.forget(from);
+                self.remember(to, value)
+            }
+            ([place], _) if to.starts_with(from) => {
+                let wrapper =
+                    if to.segments()[from.segments().len()].as_key().is_some() { json!({}) } else { json!([]) };
+                let empty = self.document.files[place.file].style.fragment(&wrapper);
+                let fragment = self.document_mut().exchange(place, empty);
+                self.remember(from, wrapper);
+                self.place(to, value, fragment, Some(place.file))
+            }
+            _ => {
+                let fragment = self.take(from, &value);
+                if from.starts_with(to) && self.get(to).is_some_and(holds_anything) {
+                    self.take_to_park(to, &format!("{from} took its place"));
+                }
+                self.place(to, value, fragment, places.last().map(|place| place.file))
+            }
+        }
+    }
+
+    /// Takes a value out as one piece of text. If several files wrote it, the weaker parts are parked as they stood.
+    fn take(&mut self, path: &KeyPath, value: &Value) -> Option<Fragment> {
+        self.park_overridden(path, |places, position| position + 1 < places.len());
+        let place = self.document.items(path).pop();
+        self.forget(path);
+        let place = place?;
+        if self.document.merged(self.document.item(&place)).ok().as_ref() != Some(value) {
+            let whole = self.document.files[place.file].style.fragment(value);
+            self.document_mut().replace(&place, whole);
+        }
+        self.document_mut().cut(&place)
+    }
+
+    fn take_to_park(&mut self, path: &KeyPath, reason: &str) -> Option<()> {
+        self.get(path).filter(|_| path.parent().is_some())?;
+        for place in self.document.items(path).iter().rev() {
+            self.park_place(place, path, reason);
+        }
+        self.forget(path)
+    }
+
+    fn park_overridden(&mut self, path: &KeyPath, is_overridden: fn(&[Place], usize) -> bool) -> Option<()> {
+        let places = self.document.items(path);
+        let overridden: Vec<_> = (0..places.len()).rev().filter(|position| is_overridden(&places, *position)).collect();
+        for position in &overridden {
+            self.park_place(&places[*position], path, "it is written again further on");
+        }
+        overridden.first().map(drop)
+    }
+
+    fn park_place(&mut self, place: &Place, path: &KeyPath, reason: &str) -> Option<()> {
+        let (item, file) = (self.document.item(place), &self.document.files[place.file]);
+        let (value, source) = (self.document.merged(item).ok()?, file.source.path.clone());
+        // The parked file must stand alone, whatever becomes of an included file.
+        if item.any(&|item: &Item| item.container().is_some_and(|container| !container.includes.is_empty())) {
+            let whole = file.style.fragment(&value);
+            self.document_mut().replace(place, whole);
+        }
+        let fragment = self.document_mut().cut(place)?;
+        self.parked.push(Parked { path: path.clone(), reason: reason.to_owned(), file: source, value, fragment });
+        Some(())
+    }
+
+    fn erase(&mut self, path: &KeyPath) -> Option<()> {
+        self.get(path).filter(|_| path.parent().is_some())?;
+        self.park_overridden(path, Document::is_duplicate);
+        for place in self.document.items(path).iter().rev() {
+            self.document_mut().erase(place);
+        }
+        self.forget(path)
+    }
+
+    /// Puts a value at `path`, as the given text or as new text.
+    fn place(&mut self, path: &KeyPath, value: Value, text: Option<Fragment>, home: Option<usize>) -> Option<()> {
+        let path = self.clear_way(path)?;
+        if value.is_object() || value.is_array() {
+            // They would merge into the new value.
+            self.park_overridden(&path, |places, position| position + 1 < places.len());
+        }
+        match self.document.items(&path).pop() {
+            Some(place) => {
+                let fragment = text.unwrap_or_else(|| self.document.files[place.file].style.fragment(&value));
+                self.document_mut().replace(&place, fragment);
+            }
+            None => _ = self.document_mut().paste(&path, home, |style| text.unwrap_or_else(|| style.fragment(&value))),
+        }
+        self.remember(&path, value)
+    }
+
+    /// Parks a value on the way to `path` that cannot hold what comes next, and brings indexes into range.
+    fn clear_way(&mut self, path: &KeyPath) -> Option<KeyPath> {
+        let mut way = KeyPath::root();
+        for segment in path.segments() {
+            let segment = match (self.get(&way), segment) {
+                (None | Some(Value::Object(_)), Segment::Key(_)) => segment.clone(),
+                (Some(Value::Array(items)), Segment::Index(index)) => Segment::Index(items.len().min(*index)),
+                (blocker, _) => {
+                    let (reason, is_key) = (format!("it is in the way of {path}"), segment.as_key().is_some());
+                    if blocker.is_some() {
+                        self.park_in_place(&way, &reason, if is_key { json!({}) } else { json!([]) })?;
+                    }
+                    if is_key { segment.clone() } else { Segment::Index(0) }
+                }
+            };
+            way = way.child(segment);
+        }
+        way.parent().map(|_| way)
+    }
+
+    /// Parks a value and leaves `empty` for it, so that the elements after it in a list keep their index.
+    fn park_in_place(&mut self, path: &KeyPath, reason: &str, empty: Value) -> Option<()> {
+        path.parent()?;
+        self.park_overridden(path, |places, position| position + 1 < places.len());
+        let (place, value) = (self.document.items(path).pop()?, self.get(path)?.clone());
+        let file = &self.document.files[place.file];
+        let (source, fragment, hollow) =
+            (file.source.path.clone(), file.style.fragment(&value), file.style.fragment(&empty));
+        self.document_mut().replace(&place, hollow);
+        self.parked.push(Parked { path: path.clone(), reason: reason.to_owned(), file: source, value, fragment });
+        self.remember(path, empty)
+    }
+
+    fn remember(&mut self, path: &KeyPath, value: Value) -> Option<()> {
+        let mut slot = &mut self.document_mut().value;
+        for segment in path.segments() {
+            slot = match segment {
+                Segment::Key(key) if slot.is_object() || slot.is_null() => &mut slot[key],
+                Segment::Key(_) => return None,
+                Segment::Index(index) => {
+                    if slot.is_null() {
+                        *slot = json!([]);
+                    }
+                    let items = slot.as_array_mut()?;
+                    items.resize(items.len().max(index + 1), Value::Null);
+                    &mut items[*index]
+                }
+            };
+        }
+        *slot = value;
+        Some(())
+    }
+
+    fn forget(&mut self, path: &KeyPath) -> Option<()> {
+        let (parent, last) = path.split_last()?;
+        match (parent.get_mut(&mut self.document_mut().value)?, last) {
+            (Value::Object(map), Segment::Key(key)) => map.shift_remove(key).map(drop),
+            (Value::Array(items), Segment::Index(index)) => (*index < items.len()).then(|| _ = items.remove(*index)),
+            _ => None,
+        }
+    }
+}
+
+fn holds_anything(value: &Value) -> bool {
+    match value {
+        Value::Object(map) => map.values().any(holds_anything),
+        Value::Array(items) => items.iter().any(holds_anything),
+        _ => true,
+    }
+}

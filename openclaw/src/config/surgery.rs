@@ -1,0 +1,140 @@
+//! Cutting and pasting the text of a value, in whichever file holds it.
+
+use super::layers::Place;
+use super::layout::{Fragment, Style};
+use super::tree::{Container, Item, Node, Shape};
+use super::{Document, INCLUDE, KeyPath, Segment, trivia};
+
+impl Document {
+    fn item_mut(&mut self, place: &Place) -> Option<(&mut Item, &Style)> {
+        let file = self.files.get_mut(place.file)?;
+        file.edited = true;
+        let item = place
+            .steps
+            .iter()
+            .try_fold(&mut file.root, |item, &position| item.container_mut()?.items.get_mut(position));
+        Some((item?, &file.style))
+    }
+
+    /// The indentation of the line on which an item starts.
+    fn indent(&self, place: &Place) -> String {
+        let outwards = std::iter::successors(Some(place.clone()), |place| Some(place.split_last()?.0));
+        let mut indents = outwards.filter_map(|place| trivia::indentation(&self.item(&place).lead));
+        indents.next().unwrap_or_default().to_owned()
+    }
+
+    /// Takes an item out, with its comments.
+    pub(super) fn cut(&mut self, place: &Place) -> Option<Fragment> {
+        let indent = self.indent(place);
+        let (parent, position) = place.split_last()?;
+        let (parent, style) = self.item_mut(&parent)?;
+        Some(Fragment { item: style.remove(parent.container_mut()?, position), indent })
+    }
+
+    /// Takes an item out, and leaves its comments where it stood.
+    pub(super) fn erase(&mut self, place: &Place) -> Option<()> {
+        let Fragment { item, indent } = self.cut(place)?;
+        let (parent, position) = place.split_last()?;
+        let outer = self.indent(&parent);
+        let (parent, style) = self.item_mut(&parent)?;
+        let (container, comments) = (parent.container_mut()?, item.into_comments());
+        if !comments.is_empty() && container.tail.is_empty() && container.items.is_empty() {
+            container.tail = format!("{}{outer}", style.line_end);
+        }
+        style.leave_comments(container, position, &comments, &indent);
+        Some(())
+    }
+
+    pub(super) fn rename(&mut self, place: &Place, name: &str) -> Option<()> {
+        let (item, style) = self.item_mut(place)?;
+        item.key = Some(style.renamed(item.key.take()?, name));
+        Some(())
+    }
+
+    /// Gives an item another value. Comments that came with it, or were inside the old value, go above the key.
+    pub(super) fn replace(&mut self, place: &Place, fragment: Fragment) -> Option<()> {
+        let mut old = self.exchange(place, fragment)?;
+        (old.item.lead, old.item.origin) = Default::default();
+        let indent = self.indent(place);
+        let (item, style) = self.item_mut(place)?;
+        let comments = old.item.into_comments();
+        if !comments.is_empty() {
+            item.lead =
+                format!("{}{}{}{indent}", item.lead.trim_end(), style.lines(&comments, &indent), style.line_end);
+        }
+        Some(())
+    }
+
+    /// Swaps values with an item, which keeps its key and its place. The comments around `fragment` come back with the old value.
+    pub(super) fn exchange(&mut self, place: &Place, mut fragment: Fragment) -> Option<Fragment> {
+        self.anchor_includes(&mut fragment.item, place.file);
+        let indent = self.indent(place);
+        let (item, style) = self.item_mut(place)?;
+        fragment
+            .item
+            .each_inner_trivia(&mut |text| *text = trivia::reindent(text, &fragment.indent, &indent, style.line_end));
+        std::mem::swap(&mut item.node, &mut fragment.item.node);
+        let lead = std::mem::take(&mut fragment.item.lead);
+        fragment.item.gap.insert_str(0, &lead);
+        Some(Fragment { indent, ..fragment })
+    }
+
+    /// Writes a value at a path that has none, with any objects on the way. It stays in file `home` if it can.
+    pub(super) fn paste(
+        &mut self,
+        path: &KeyPath,
+        home: Option<usize>,
+        make: impl FnOnce(&Style) -> Fragment,
+    ) -> Option<()> {
+        let (depth, mut place) = self.anchor(path, home)?;
+        let (last, between) = path.segments()[depth..].split_last()?;
+        for (segment, next) in between.iter().zip(&path.segments()[depth + 1..]) {
+            let shape = if next.as_key().is_some() { Shape::Object } else { Shape::List };
+            let item = Item::bare(Node::Container(Container::empty(shape)));
+            place = self.append(&place, segment, Fragment { item, indent: String::new() })?;
+        }
+        let mut fragment = make(&self.files[place.file].style);
+        self.anchor_includes(&mut fragment.item, place.file);
+        self.append(&place, last, fragment).map(drop)
+    }
+
+    /// The existing container to write `path` under, and how many segments lead to it.
+    fn anchor(&self, path: &KeyPath, home: Option<usize>) -> Option<(usize, Place)> {
+        let levels: Vec<_> =
+            self.trail(path).iter().take(path.segments().len()).map(|items| self.layers(items)).collect();
+        let at_home = |depth: usize| {
+            let only_keys = path.segments()[depth..].iter().all(|segment| segment.as_key().is_some());
+            levels[depth]
+                .iter()
+                .rfind(|place| only_keys && Some(place.file) == home)
+                .map(|place| (depth, place.clone()))
+        };
+        let deepest = levels.len().checked_sub(1)?;
+        // The main file is above everything, so it only counts where it holds the deepest object itself.
+        let shallowest = if home == Some(0) { deepest } else { 0 };
+        (shallowest..=deepest).rev().find_map(at_home).or_else(|| Some((deepest, levels[deepest].last()?.clone())))
+    }
+
+    fn append(&mut self, place: &Place, segment: &Segment, fragment: Fragment) -> Option<Place> {
+        let outer = self.indent(place);
+        let (item, style) = self.item_mut(place)?;
+        let container = item.container_mut()?;
+        style.append(container, &outer, segment.as_key(), fragment);
+        Some(place.child(container.items.len() - 1))
+    }
+
+    /// A relative `$include` would mean another file in another folder, so there it becomes absolute.
+    fn anchor_includes(&self, item: &mut Item, destination: usize) {
+        let folder = |file: usize| self.files.get(file).and_then(|file| file.source.path.parent());
+        let Some(container) = item.container_mut() else { return };
+        for child in &mut container.items {
+            let moved_away = child.origin.as_ref().is_some_and(|origin| folder(origin.file) != folder(destination));
+            if child.name() == Some(INCLUDE) && moved_away {
+                let paths = container.includes.iter().map(|&file| self.files[file].source.path.to_string_lossy());
+                child.node = self.files[destination].style.fragment(&paths.collect()).item.node;
+            } else {
+                self.anchor_includes(child, destination);
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The white space and comments between tokens.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Piece<'a> {
+    Space(&'a str),
+    Comment(&'a str),
+    /// A `,` or a `:`.
+    Mark,
+}
+
+/// Splits the text between two values of valid JSON5; each piece comes with its offset.
+pub(super) fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let rest = text.get(at..).filter(|rest| !rest.is_empty())?;
+        let until = |end: Option<usize>| &rest[..end.unwrap_or(rest.len())];
+        let (length, piece) = if rest.starts_with("//") {
+            let comment = until(rest.find(['\r', '\n']));
+            (comment.len(), Piece::Comment(comment))
+        } else if let Some(inner) = rest.strip_prefix("/*") {
+            let comment = until(inner.find("*/").map(|end| end + 4));
+            (comment.len(), Piece::Comment(comment))
+        } else if rest.starts_with([',', ':', '/']) {
+            (1, Piece::Mark)
+        } else {
+            let space = until(rest.find([',', ':', '/']));
+            (space.len(), Piece::Space(space))
+        };
+        at += length;
+        Some((at - length, piece))
+    })
+}
+
+pub(super) fn comments(text: &str) -> impl Iterator<Item = String> {
+    pieces(text).filter_map(|(_, piece)| match piece {
+        Piece::Comment(comment) => Some(comment.to_owned()),
+        _ => None,
+    })
+}
+
+/// The text before and after the comma, if there is one.
+pub(super) fn split_at_comma(text: &str) -> Option<(&str, &str)> {
+    pieces(text).find(|(_, piece)| *piece == Piece::Mark).map(|(at, _)| (&text[..at], &text[at + 1..]))
+}
+
+/// The rest of the current line, and what follows from its line break on. With no break, all of it follows.
+pub(super) fn split_at_line_end(text: &str) -> (&str, &str) {
+    let end = pieces(text).find_map(|(at, piece)| match piece {
+        Piece::Space(space) => Some(at + space.find(['\r', '\n'])?),
+        _ => None,
+    });
+    text.split_at(end.unwrap_or(0))
+}
+
+/// Splits off the comments that a blank line sets apart from a key: they head a section, not that key.
+pub(super) fn split_at_blank_line(text: &str) -> (&str, &str) {
+    let blanks =
+        pieces(text).filter(|(_, piece)| matches!(piece, Piece::Space(space) if space.matches('\n').count() > 1));
+    text.split_at(blanks.last().map_or(0, |(at, _)| at))
+}
+
+/// The indentation of what follows `text`, if that starts a line.
+pub(super) fn indentation(text: &str) -> Option<&str> {
+    let (_, line) = text.rsplit_once('\n')?;
+    Some(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+}
+
+pub(super) fn ends_in_line_comment(text: &str) -> bool {
+    matches!(pieces(text).last(), Some((_, Piece::Comment(comment))) if comment.starts_with("//"))
+}
+
+/// Moves every line from one indentation to another. The inside of a comment stays as it is.
+pub(super) fn reindent(text: &str, from: &str, to: &str, line_end: &str) -> String {
+    let mut moved = String::new();
+    for (at, piece) in pieces(text) {
+        match piece {
+            Piece::Comment(comment) => moved += comment,
+            Piece::Mark => moved += &text[at..=at],
+            Piece::Space(space) => match space.rsplit_once('\n') {
+                None => moved += space,
+                Some((_, indent)) => {
+                    moved += &line_end.repeat(space.matches('\n').count());
+                    moved.extend([to, indent.strip_prefix(from).unwrap_or("")]);
+                }
+            },
+        }
+    }
+    moved
+}

@@ -1,0 +1,1 @@
+//! The `gateway` part of an install.

@@ -1,0 +1,1 @@
+//! The `hermes` part of an install.

@@ -1,0 +1,1 @@
+//! The `logins` part of an install.

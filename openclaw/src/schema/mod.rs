@@ -1,0 +1,1 @@
+//! The `schema` part of an install.

@@ -1,0 +1,1 @@
+//! The `skills` part of an install.

@@ -1,0 +1,1 @@
+//! The `sqlite` part of an install.

@@ -1,0 +1,1 @@
+//! The service definitions that a fresh install gets.
