@@ -1,0 +1,22 @@
+//! The only code that changes files. Every change is written to the journal before it is made.
+#![expect(clippy::disallowed_methods, reason = "this is the one module that may write")]
+
+mod disk;
+mod error;
+mod history;
+mod journal;
+mod reach;
+mod record;
+mod revert;
+mod run;
+mod snapshot;
+mod step;
+mod undo;
+
+pub use error::Error;
+pub use history::{PastRun, RunId, RunState, history, interrupted, originals};
+pub use run::{Outcome, Run};
+pub use undo::{Undo, Undone, recover};
+
+/// How many runs the journal keeps.
+pub const KEPT_RUNS: usize = 20;
