@@ -1,0 +1,5 @@
+//! The `auth/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

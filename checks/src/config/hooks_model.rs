@@ -1,0 +1,9 @@
+use crate::{Check, Skip};
+
+pub const CHECK: Check = Check {
+    id: "config/hooks-model",
+    what: "",
+    why: "",
+    repair: "",
+    run: |_| Err(Skip::NotApplicable("not built yet")),
+};

@@ -1,0 +1,5 @@
+//! The `gateway/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

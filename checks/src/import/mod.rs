@@ -1,0 +1,5 @@
+//! The `import/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! The `install/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! The `sandbox/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

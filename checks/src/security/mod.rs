@@ -1,0 +1,5 @@
+//! The `security/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

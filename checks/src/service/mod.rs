@@ -1,0 +1,5 @@
+//! The `service/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! The `workspace/` checks.
+
+use crate::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,83 @@
+//! The command line. Each command's own flags are beside its code.
+
+use clap::{Parser, Subcommand};
+use openclaw::paths::{Paths, Profile};
+use openclaw::release::Requested;
+use openclaw::{Install, Options};
+
+use crate::commands::{doctor, export, gateway, migrate, undo, upgrade_check};
+use crate::output::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  clawdoctor                      check, and ask before each repair
+  clawdoctor --dry-run            show every change as a diff, and make none
+  clawdoctor --repair             apply the recommended repairs
+  clawdoctor --lint --json        for scripts: exit 1 on a warning or an error
+  clawdoctor undo                 take the last run back
+
+Exit codes: 0 no error remains, 1 an error remains, 2 could not run.";
+
+/// Checks and repairs an OpenClaw install, with a preview and an undo.
+#[derive(Debug, Parser)]
+#[command(name = "clawdoctor", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub doctor: doctor::Args,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Check the install and offer repairs (the default)
+    Doctor(doctor::Args),
+    /// Take back a run
+    Undo(undo::Args),
+    /// List the runs that changed something
+    History,
+    /// List the checks
+    Checks,
+    /// Say what a check looks at, why, and what its repair does
+    Explain {
+        /// A check, such as config/legacy-keys, or a family, such as config
+        id: String,
+    },
+    /// Say what another release would reject, before you install it
+    UpgradeCheck(upgrade_check::Args),
+    /// Move in from Claude, Codex or Hermes
+    Migrate(migrate::Args),
+    /// Start a new install from another agent's data
+    #[command(visible_alias = "setup")]
+    Onboard(migrate::OnboardArgs),
+    /// Move out to Hermes or Starchild
+    Export(export::Args),
+    /// Install or guard the gateway's service
+    Gateway(gateway::Args),
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Global {
+    /// Use the install in ~/.openclaw-NAME
+    #[arg(long, global = true, value_name = "NAME")]
+    pub profile: Option<Profile>,
+    /// Judge by this OpenClaw release, or `latest`, instead of the installed one
+    #[arg(long, global = true, value_name = "VERSION")]
+    pub release: Option<Requested>,
+    /// Print one JSON object and nothing else
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Global {
+    /// Opens the install, and teaches `console` which of its values are secret.
+    pub fn install(&self, console: &Console, options: Options) -> anyhow::Result<Install> {
+        let paths = Paths::discover(self.profile.clone())?;
+        let install = Install::open(paths, Options { release: options.release.or(self.release), ..options });
+        console.learn(&install);
+        Ok(install)
+    }
+}

@@ -1,0 +1,158 @@
+//! One pass over the checks, which gathers their findings and the repairs to apply. It writes nothing.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::thread;
+
+use checks::{Check, Finding, Outcome, Skip};
+use openclaw::Install;
+use openclaw::release::Target;
+use repairs::{Plan, Repair};
+
+use super::policy::Decision;
+use super::{Entry, Identity, Policy, Selection, Status};
+use crate::output::{Console, findings, preview};
+
+pub struct Examination {
+    pub entries: Vec<Entry>,
+    pub plan: Plan,
+    pub target: Target,
+    pub checks_run: usize,
+    pub skipped: Vec<(&'static str, Skip)>,
+}
+
+struct Examiner<'a> {
+    result: Examination,
+    selection: &'a Selection,
+    policy: Policy,
+    settled: &'a mut HashMap<Identity, Status>,
+    console: &'a Console,
+}
+
+impl Examination {
+    pub fn run(
+        install: &Install,
+        selection: &Selection,
+        policy: Policy,
+        settled: &mut HashMap<Identity, Status>,
+        console: &Console,
+    ) -> Self {
+        // A config that cannot even be opened is not an empty one. Nothing is written until someone has looked.
+        let policy = if install.config().is_err_and(|error| !error.is_malformed()) { Policy::LOOK } else { policy };
+        let result = Self {
+            entries: Vec::new(),
+            plan: Plan::stamped(install),
+            target: install.target(),
+            checks_run: 0,
+            skipped: Vec::new(),
+        };
+        let mut examiner = Examiner { result, selection, policy, settled, console };
+        let staged = examiner.config_checks(install);
+        let install = staged.as_ref().unwrap_or(install);
+        for (check, outcome) in side_by_side(install, selection) {
+            examiner.take(check, outcome);
+        }
+        Self { target: install.target(), ..examiner.result }
+    }
+}
+
+impl Examiner<'_> {
+    /// Runs the `config/` checks in turn, and gives the install as their repairs would leave it.
+    fn config_checks(&mut self, install: &Install) -> Option<Install> {
+        let mut staged = None;
+        for check in checks::config::CHECKS {
+            let current = staged.as_ref().unwrap_or(install);
+            let planned = self.result.plan.len();
+            if self.selection.includes(check) {
+                self.take(check, (check.run)(current));
+            } else if check.id == checks::config::SYNTAX.id && current.config().is_err() && !self.selection.skips(check)
+            {
+                // `--only` must not turn a config that cannot be read into a clean result.
+                let unrepaired = |finding| Finding { repair: None, ..finding };
+                self.take(check, (check.run)(current).map(|findings| findings.into_iter().map(unrepaired).collect()));
+            } else {
+                self.take(check, Err(NOT_SELECTED));
+            }
+            if self.result.plan.len() > planned {
+                let next = current.with_config(self.result.plan.config().clone());
+                self.console.learn(&next);
+                staged = Some(next);
+            }
+        }
+        staged
+    }
+
+    fn take(&mut self, check: &'static Check, outcome: Outcome) {
+        self.result.checks_run += usize::from(outcome.is_ok());
+        let findings = outcome.unwrap_or_else(|skip| {
+            let warning = matches!(skip, Skip::Failed(_)).then(|| Finding::warning(skip.to_string()));
+            self.result.skipped.push((check.id, skip));
+            warning.into_iter().collect()
+        });
+        let is_shown = |finding: &Finding| {
+            finding.severity >= self.selection.shown_from
+                || finding.repair.as_ref().is_some_and(|repair| repair.requested)
+        };
+        let entry = |finding| Entry { check: check.id, finding, status: Status::Available };
+        let mut entries: Vec<_> = findings.into_iter().filter(is_shown).map(entry).collect();
+        for (repair, served) in by_repair(&entries) {
+            self.consider(&repair, &served);
+        }
+        for entry in entries.iter_mut().filter(|entry| entry.finding.repair.is_some()) {
+            entry.status = self.settled.get(&entry.identity()).cloned().unwrap_or(Status::Available);
+        }
+        self.result.entries.extend(entries);
+    }
+
+    fn consider(&mut self, repair: &Arc<Repair>, served: &[&Entry]) {
+        if served.iter().all(|entry| self.settled.contains_key(&entry.identity())) {
+            return;
+        }
+        match self.policy.decide(repair) {
+            Decision::Leave => {}
+            Decision::Ask { default } if !self.ask(repair, served, default) => {
+                self.settled.extend(served.iter().map(|entry| (entry.identity(), Status::Declined)));
+            }
+            Decision::Apply | Decision::Ask { .. } => self.result.plan.add(repair.clone()),
+        }
+    }
+
+    fn ask(&self, repair: &Arc<Repair>, served: &[&Entry], default: bool) -> bool {
+        findings::print(served, findings::Detail::BeforeQuestion, self.console);
+        preview::print(&self.result.plan.preview(repair), self.console);
+        self.console.confirm(&format!("{}?", repair.summary), default)
+    }
+}
+
+const NOT_SELECTED: Skip = Skip::NotApplicable("not selected");
+
+/// Each repair once, in order, with the entries that it serves.
+fn by_repair(entries: &[Entry]) -> Vec<(Arc<Repair>, Vec<&Entry>)> {
+    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
+    for (entry, repair) in entries.iter().filter_map(|entry| Some((entry, entry.finding.repair.as_ref()?))) {
+        let position = *positions.entry(Arc::as_ptr(repair)).or_insert_with(|| {
+            groups.push((repair.clone(), Vec::new()));
+            groups.len() - 1
+        });
+        groups[position].1.push(entry);
+    }
+    groups
+}
+
+/// Runs the families after `config/` on a thread each, so that one slow probe does not wait for another.
+fn side_by_side(install: &Install, selection: &Selection) -> Vec<(&'static Check, Outcome)> {
+    let run = |check: &'static Check| {
+        (check, if selection.includes(check) { (check.run)(install) } else { Err(NOT_SELECTED) })
+    };
+    thread::scope(|scope| {
+        let spawn = |family: &&'static [Check]| {
+            let family = *family;
+            scope.spawn(move || family.iter().map(run).collect::<Vec<_>>())
+        };
+        let threads: Vec<_> = checks::FAMILIES[1..].iter().map(spawn).collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}

@@ -1,0 +1,167 @@
+//! The doctor's loop: check, choose repairs, apply them, and check again.
+
+mod examination;
+mod policy;
+mod selection;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use checks::{Finding, Severity, Skip};
+use openclaw::Install;
+use openclaw::release::Target;
+use repairs::engine::{self, Error, Outcome, Run, RunId};
+use repairs::{Repair, Unit};
+use serde::Serialize;
+
+use self::examination::Examination;
+pub use self::policy::{Mode, Policy};
+pub use self::selection::{Selection, checks_named};
+use crate::apply::apply;
+use crate::output::Console;
+
+/// One repair can bring the next to light, as when moved sessions then need importing. The longest such chain is shorter.
+const MOST_ROUNDS: usize = 6;
+
+/// What became of a finding's repair.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Status {
+    Available,
+    Applied,
+    Declined,
+    Failed { error: String },
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub check: &'static str,
+    pub finding: Finding,
+    pub status: Status,
+}
+
+/// Tells a finding again after the install has been read anew.
+type Identity = (&'static str, String, Option<PathBuf>);
+
+impl Entry {
+    fn identity(&self) -> Identity {
+        (self.check, self.finding.message.clone(), self.finding.file.clone())
+    }
+
+    pub fn is_served_by(&self, repair: &Arc<Repair>) -> bool {
+        self.finding.repair.as_ref().is_some_and(|ours| Arc::ptr_eq(ours, repair))
+    }
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub target: Target,
+    pub state: PathBuf,
+    pub policy: Policy,
+    pub checks_run: usize,
+    pub skipped: Vec<(&'static str, Skip)>,
+    /// Those that were repaired, then those that remain.
+    pub entries: Vec<Entry>,
+    /// What was done or, in a dry run, would be.
+    pub changes: Vec<Unit>,
+    /// What was tried in vain.
+    pub failures: Vec<Unit>,
+    pub run: Option<RunId>,
+    /// Interrupted runs that were cleared up first.
+    pub recovered: Vec<RunId>,
+}
+
+impl Report {
+    pub fn remaining(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.status != Status::Applied)
+    }
+
+    /// Whether a finding of this severity or worse remains, or a repair failed.
+    pub fn has_remaining(&self, severity: Severity) -> bool {
+        self.remaining()
+            .any(|entry| entry.finding.severity >= severity || matches!(entry.status, Status::Failed { .. }))
+    }
+}
+
+/// Checks the install, and repairs as much as the policy allows.
+pub fn treat(mut install: Install, selection: &Selection, policy: Policy, console: &Console) -> Result<Report, Error> {
+    let recovered = if policy.may_write() { engine::recover(&install.paths)? } else { Vec::new() };
+    if !recovered.is_empty() {
+        install = install.reopen();
+    }
+    let mut treatment = Treatment::default();
+    let mut round = 0;
+    let last = loop {
+        round += 1;
+        let policy = if round > MOST_ROUNDS { Policy::LOOK } else { policy };
+        let examination = Examination::run(&install, selection, policy, &mut treatment.settled, console);
+        if examination.plan.is_empty() || policy.dry_run {
+            break examination;
+        }
+        treatment.apply(&install, examination, console);
+        install = install.reopen();
+        console.learn(&install);
+    };
+
+    let Treatment { run, mut repaired, mut changes, failures, .. } = treatment;
+    let remaining: HashSet<_> = last.entries.iter().map(Entry::identity).collect();
+    repaired.retain(|entry| !remaining.contains(&entry.identity()));
+    changes.extend(last.plan.units());
+    Ok(Report {
+        target: last.target,
+        state: install.paths.state,
+        policy,
+        checks_run: last.checks_run,
+        skipped: last.skipped,
+        entries: repaired.into_iter().chain(last.entries).collect(),
+        changes,
+        failures,
+        run: run.and_then(Run::finish),
+        recovered,
+    })
+}
+
+#[derive(Default)]
+struct Treatment {
+    run: Option<Run>,
+    /// Findings whose repair is not offered again, and what they show if they are still there.
+    settled: HashMap<Identity, Status>,
+    /// Repairs that met a file which had just changed. They are planned afresh once.
+    retried: HashSet<Identity>,
+    repaired: Vec<Entry>,
+    changes: Vec<Unit>,
+    failures: Vec<Unit>,
+}
+
+impl Treatment {
+    fn apply(&mut self, install: &Install, Examination { plan, entries, .. }: Examination, console: &Console) {
+        let run = self.run.take().map_or_else(|| Run::begin(&install.paths, "doctor", &plan), Ok);
+        let outcomes = match run.map_err(Arc::new) {
+            Ok(run) => apply(self.run.insert(run), &plan, console),
+            Err(error) => plan.units().into_iter().map(|unit| Outcome { unit, result: Err(error.clone()) }).collect(),
+        };
+        for Outcome { unit, result } in outcomes {
+            let mut is_final = false;
+            for entry in entries.iter().filter(|entry| unit.repairs.iter().any(|repair| entry.is_served_by(repair))) {
+                let error = match &result {
+                    Ok(()) => {
+                        self.repaired.push(Entry { status: Status::Applied, ..entry.clone() });
+                        "it was applied, but the finding remains".to_owned()
+                    }
+                    Err(error) if matches!(**error, Error::Changed(_)) && self.retried.insert(entry.identity()) => {
+                        continue;
+                    }
+                    Err(error) => error.to_string(),
+                };
+                self.settled.insert(entry.identity(), Status::Failed { error });
+                is_final = true;
+            }
+            match result {
+                Ok(()) => self.changes.push(unit),
+                Err(_) if is_final => self.failures.push(unit),
+                Err(_) => {}
+            }
+        }
+    }
+}

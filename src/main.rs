@@ -1,0 +1,42 @@
+//! The `clawdoctor` command: arguments, policy, prompts and reports.
+
+mod apply;
+mod cli;
+mod commands;
+mod doctor;
+mod output;
+mod passthrough;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::Cli;
+use crate::output::Console;
+
+/// The exit codes of every command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Fine = 0,
+    ProblemRemains = 1,
+    CouldNotRun = 2,
+}
+
+impl Exit {
+    pub fn unless_problem(problem: bool) -> Self {
+        if problem { Self::ProblemRemains } else { Self::Fine }
+    }
+}
+
+fn main() -> ExitCode {
+    if let Some(code) = passthrough::run() {
+        return code;
+    }
+    let cli = Cli::parse();
+    let console = Console::new(cli.global.json);
+    let exit = commands::run(cli, &console).unwrap_or_else(|error| {
+        console.fatal(&error);
+        Exit::CouldNotRun
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Installs one real program for the tests and the benchmark, and prints the folder that holds them all.
+#   install.sh openclaw-VERSION | hermes | codex
+set -euo pipefail
+
+name=$1
+root=${PEERS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/clawdoctor-peers}
+mkdir -p "$root/bin"
+exec 9>"$root/lock" && flock 9
+
+from_npm() { # dependencies, entry script
+  if [ ! -x "$root/node/bin/node" ]; then
+    micromamba create -qy -p "$root/node" -c conda-forge 'nodejs>=24.16,<25'
+  fi
+  mkdir -p "$root/$name"
+  # The first releases ask for libsignal from git; the published package does as well.
+  printf '{"dependencies":{%s},"overrides":{"libsignal":"6.0.0"}}' "$1" >"$root/$name/package.json"
+  PATH="$root/node/bin:$PATH" npm install --prefix "$root/$name" --ignore-scripts --no-audit --no-fund
+  start="$root/node/bin/node $root/$name/node_modules/$2"
+}
+
+from_pypi() {
+  python3 -m venv "$root/hermes"
+  "$root/hermes/bin/pip" install -q hermes-agent==0.19.0
+  # `hermes claw migrate` needs a script that the wheel leaves out.
+  "$root/hermes/bin/pip" download -q --no-deps --no-binary hermes-agent -d "$root/hermes" hermes-agent==0.19.0
+  tar -xzf "$root/hermes/hermes_agent-0.19.0.tar.gz" --strip-components=1 \
+    -C "$root"/hermes/lib/python3*/site-packages hermes_agent-0.19.0/optional-skills/migration
+  start="$root/hermes/bin/hermes"
+}
+
+if [ ! -x "$root/bin/$name" ]; then
+  case $name in
+    openclaw-*) from_npm "\"openclaw\":\"${name#openclaw-}\"" openclaw/openclaw.mjs ;;
+    codex) from_npm '"@openai/codex":"0.177.4"' @openai/codex/bin/codex.js ;;
+    hermes) from_pypi ;;
+    *) echo "install.sh: no such program: $name" && exit 2 ;;
+  esac >&2
+  printf '#!/bin/sh\nexec %s "$@"\n' "$start" >"$root/bin/$name"
+  chmod +x "$root/bin/$name"
+fi
+echo "$root"
