@@ -1,14 +1,15 @@
 //! OpenClaw's releases, and which of them an install is judged by.
 
+pub(crate) mod history;
+mod pack;
 mod target;
 mod version;
 
+pub use pack::{Official, Pack, Rule};
 pub use target::{Requested, Source, Target};
 pub use version::{NotAVersion, Version};
 
-/// The releases that we have facts about, oldest first.
-pub const KNOWN: [Version; 3] = [Version::new(2026, 2, 12), Version::new(2026, 6, 35), Version::new(2026, 9, 6)];
-
+/// The newest release that there is a pack for.
 pub fn latest() -> Version {
-    KNOWN[KNOWN.len() - 1]
+    Pack::nearest(Version::new(u16::MAX, 12, 0)).version
 }

@@ -5,8 +5,9 @@ use std::str::FromStr;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{KNOWN, NotAVersion, Version, latest};
+use super::{NotAVersion, Version, latest};
 use crate::package::Package;
+use crate::schema;
 
 /// The value of `--release`: a version, or `latest`.
 #[derive(Debug, Clone, Copy)]
@@ -65,5 +66,5 @@ impl Target {
 
 fn inferred(config: &Value) -> Version {
     let is_new = config.as_object().is_none_or(|keys| keys.is_empty());
-    if is_new || config["agents"]["entries"].is_object() { latest() } else { KNOWN[0] }
+    if is_new { latest() } else { schema::oldest_fitting(config) }
 }
