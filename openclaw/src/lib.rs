@@ -13,6 +13,7 @@ pub mod hermes;
 mod install;
 pub mod logins;
 pub mod package;
+pub mod parallel;
 pub mod paths;
 pub mod plugins;
 pub mod process;

@@ -66,10 +66,13 @@ impl Plan {
         Unit::of(vec![repair.clone()], &mut staged)
     }
 
-    /// The plan in the order of applying it. Repairs that only touch the config go first, as one write,
+    /// The plan in the order of applying it. Repairs of the config itself go first, as one write,
     /// so that the config is the whole old one or the whole new one at every moment.
     pub fn units(&self) -> Vec<Unit> {
-        let only_config = |repair: &Arc<Repair>| repair.actions.iter().all(Action::is_on_config);
+        let rewrites = |action: &Action| matches!(action, Action::RewriteConfig { .. });
+        let only_config = |repair: &Arc<Repair>| {
+            repair.actions.iter().all(Action::is_on_config) || repair.actions.iter().any(rewrites)
+        };
         let (together, alone): (Vec<_>, Vec<_>) = self.repairs.iter().cloned().partition(only_config);
         let groups = [together]
             .into_iter()

@@ -1,6 +1,6 @@
 //! One pass over the checks, which gathers their findings and the repairs to apply. It writes nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::thread;
 
@@ -12,6 +12,9 @@ use repairs::{Plan, Repair};
 use super::policy::Decision;
 use super::{Entry, Identity, Policy, Selection, Status};
 use crate::output::{Console, findings, preview};
+
+/// Far more than the deepest key of any release needs.
+const MOST_PASSES: usize = 16;
 
 pub struct Examination {
     pub entries: Vec<Entry>,
@@ -26,6 +29,8 @@ struct Examiner<'a> {
     selection: &'a Selection,
     policy: Policy,
     settled: &'a mut HashMap<Identity, Status>,
+    /// The findings whose repair is in the plan.
+    planned: HashSet<Identity>,
     console: &'a Console,
 }
 
@@ -46,7 +51,7 @@ impl Examination {
             checks_run: 0,
             skipped: Vec::new(),
         };
-        let mut examiner = Examiner { result, selection, policy, settled, console };
+        let mut examiner = Examiner { result, selection, policy, settled, planned: HashSet::new(), console };
         let staged = examiner.config_checks(install);
         let install = staged.as_ref().unwrap_or(install);
         for (check, outcome) in side_by_side(install, selection) {
@@ -57,29 +62,39 @@ impl Examination {
 }
 
 impl Examiner<'_> {
-    /// Runs the `config/` checks in turn, and gives the install as their repairs would leave it.
+    /// Runs the `config/` checks until they add no repair, and gives the install as the repairs would leave it.
+    /// A typo in a section's name hides what is wrong inside it, and all of that is to be one write.
     fn config_checks(&mut self, install: &Install) -> Option<Install> {
         let mut staged = None;
-        for check in checks::config::CHECKS {
-            let current = staged.as_ref().unwrap_or(install);
+        for _ in 0..MOST_PASSES {
             let planned = self.result.plan.len();
-            if self.selection.includes(check) {
-                self.take(check, (check.run)(current));
-            } else if check.id == checks::config::SYNTAX.id && current.config().is_err() && !self.selection.skips(check)
-            {
-                // `--only` must not turn a config that cannot be read into a clean result.
-                let unrepaired = |finding| Finding { repair: None, ..finding };
-                self.take(check, (check.run)(current).map(|findings| findings.into_iter().map(unrepaired).collect()));
-            } else {
-                self.take(check, Err(NOT_SELECTED));
+            self.result.entries.retain(|entry| self.planned.contains(&entry.identity()));
+            (self.result.checks_run, self.result.skipped) = Default::default();
+            for check in checks::config::CHECKS {
+                staged = self.config_check(check, staged.as_ref().unwrap_or(install)).or(staged);
             }
-            if self.result.plan.len() > planned {
-                let next = current.with_config(self.result.plan.config().clone());
-                self.console.learn(&next);
-                staged = Some(next);
+            if self.result.plan.len() == planned {
+                break;
             }
         }
         staged
+    }
+
+    /// Gives the install as it would then be, if the check adds a repair.
+    fn config_check(&mut self, check: &'static Check, install: &Install) -> Option<Install> {
+        let planned = self.result.plan.len();
+        let outcome = if self.selection.includes(check) {
+            (check.run)(install)
+        } else if check.id == checks::config::SYNTAX.id && install.config().is_err() && !self.selection.skips(check) {
+            // `--only` must not turn a config that cannot be read into a clean result.
+            (check.run)(install)
+                .map(|findings| findings.into_iter().map(|finding| Finding { repair: None, ..finding }).collect())
+        } else {
+            Err(NOT_SELECTED)
+        };
+        self.take(check, outcome);
+        let staged = (self.result.plan.len() > planned).then(|| install.with_config(self.result.plan.config().clone()));
+        staged.inspect(|staged| self.console.learn(staged))
     }
 
     fn take(&mut self, check: &'static Check, outcome: Outcome) {
@@ -95,6 +110,7 @@ impl Examiner<'_> {
         };
         let entry = |finding| Entry { check: check.id, finding, status: Status::Available };
         let mut entries: Vec<_> = findings.into_iter().filter(is_shown).map(entry).collect();
+        entries.retain(|entry| !self.planned.contains(&entry.identity()));
         for (repair, served) in by_repair(&entries) {
             self.consider(&repair, &served);
         }
@@ -113,7 +129,10 @@ impl Examiner<'_> {
             Decision::Ask { default } if !self.ask(repair, served, default) => {
                 self.settled.extend(served.iter().map(|entry| (entry.identity(), Status::Declined)));
             }
-            Decision::Apply | Decision::Ask { .. } => self.result.plan.add(repair.clone()),
+            Decision::Apply | Decision::Ask { .. } => {
+                self.planned.extend(served.iter().map(|entry| entry.identity()));
+                self.result.plan.add(repair.clone());
+            }
         }
     }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use checks::{Finding, Severity, Skip};
 use openclaw::Install;
+use openclaw::config::KeyPath;
 use openclaw::release::Target;
 use repairs::engine::{self, Error, Outcome, Run, RunId};
 use repairs::{Repair, Unit};
@@ -42,11 +43,11 @@ pub struct Entry {
 }
 
 /// Tells a finding again after the install has been read anew.
-type Identity = (&'static str, String, Option<PathBuf>);
+type Identity = (&'static str, String, Option<KeyPath>, Option<PathBuf>);
 
 impl Entry {
     fn identity(&self) -> Identity {
-        (self.check, self.finding.message.clone(), self.finding.file.clone())
+        (self.check, self.finding.message.clone(), self.finding.path.clone(), self.finding.file.clone())
     }
 
     pub fn is_served_by(&self, repair: &Arc<Repair>) -> bool {

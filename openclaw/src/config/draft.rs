@@ -16,6 +16,7 @@ pub enum Edit {
     Set { path: KeyPath, value: Value },
     Move { from: KeyPath, to: KeyPath },
     Park { path: KeyPath, reason: String },
+    Replace { path: KeyPath, value: Value, reason: String },
     ParkDuplicates { path: KeyPath },
     Discard { path: KeyPath },
 }
@@ -88,7 +89,9 @@ impl Draft {
                 for key in old.keys().cloned().collect::<Vec<_>>() {
                     self.merge_into(&from.key(&key), &to.key(&key));
                 }
-                self.discard(from);
+                if self.get(from).is_some_and(|rest| *rest == json!({})) {
+                    self.discard(from);
+                }
             }
             _ => self.move_to(from, to),
         }
@@ -97,6 +100,11 @@ impl Draft {
     /// Takes a value out, to be kept in the parked file.
     pub fn park(&mut self, path: &KeyPath, reason: impl Into<String>) {
         self.apply(Edit::Park { path: path.clone(), reason: reason.into() });
+    }
+
+    /// Gives a key another value and parks the old one. The key keeps its place and its comments.
+    pub fn replace(&mut self, path: &KeyPath, value: impl Into<Value>, reason: impl Into<String>) {
+        self.apply(Edit::Replace { path: path.clone(), value: value.into(), reason: reason.into() });
     }
 
     /// Removes a value that now stands elsewhere. Its comments stay.
@@ -119,6 +127,7 @@ impl Draft {
             Edit::Set { path, value } => self.write(path, value),
             Edit::Move { from, to } => self.relocate(from, to),
             Edit::Park { path, reason } => self.take_to_park(path, reason),
+            Edit::Replace { path, value, reason } => self.park_in_place(path, reason, value.clone()),
             Edit::ParkDuplicates { path } => self.park_overridden(path, Document::is_duplicate),
             Edit::Discard { path } => self.erase(path),
         };
@@ -158,7 +167,7 @@ impl Draft {
     }
 
     fn relocate(&mut self, from: &KeyPath, to: &KeyPath) -> Option<()> {
-        let value = self.get(from).filter(|_| from != to && from.parent().is_some())?.clone();
+        let value = self.get(from).filter(|_| from != to && from.parent().and(to.parent()).is_some())?.clone();
         if let Some(existing) = self.get(to).filter(|_| !from.starts_with(to)) {
             return if *existing == value {
                 self.erase(from)

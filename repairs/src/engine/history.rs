@@ -10,7 +10,7 @@ use openclaw::paths::Paths;
 use serde::Serialize;
 
 use super::Error;
-use super::journal::ORIGINALS;
+use super::journal::{Lock, ORIGINALS};
 use super::record::{self, Progress};
 use super::step::{Entry, Step};
 
@@ -107,8 +107,14 @@ pub fn history(paths: &Paths) -> Result<Vec<PastRun>, Error> {
     Ok(ids(paths)?.into_iter().rev().map(past).collect())
 }
 
-/// The runs that did not reach their end, newest first. It reads only the last bytes of each journal.
+/// The runs that were cut short, newest first. While a run is going there are none, since it clears them up first.
 pub fn interrupted(paths: &Paths) -> Vec<RunId> {
+    let runs = unfinished(paths);
+    if runs.is_empty() || Lock::is_held(paths) { Vec::new() } else { runs }
+}
+
+/// It reads only the last bytes of each journal.
+pub(super) fn unfinished(paths: &Paths) -> Vec<RunId> {
     const LAST_LINE: &[u8; 9] = b"\"closed\"\n";
     let is_closed = |run: &RunId| {
         let mut file = files::open(&run.folder(paths).join(record::FILE)).ok()?;

@@ -26,11 +26,21 @@ pub struct Lock(#[expect(dead_code, reason = "held, not read")] File);
 impl Lock {
     pub const PATIENCE: Duration = Duration::from_secs(10);
 
+    fn path(paths: &Paths) -> PathBuf {
+        paths.clawdoctor().join("lock")
+    }
+
+    /// Only looks.
+    pub fn is_held(paths: &Paths) -> bool {
+        files::open(&Self::path(paths))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn take(paths: &Paths, patience: Duration) -> Result<Self, Error> {
         let runs = history::folder(paths);
         Reach::new(paths).through_links(&runs)?;
         create_private_dirs(&runs)?;
-        let path = paths.clawdoctor().join("lock");
+        let path = Self::path(paths);
         let file = match disk::create_file(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => files::open(&path)?,
             other => other.at(&path)?,

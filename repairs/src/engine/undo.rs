@@ -126,7 +126,7 @@ pub fn recover(paths: &Paths) -> Result<Vec<RunId>, Error> {
 /// The repair that was under way is rolled back, and those before it stay. An undo that was under way is finished.
 pub(super) fn recover_under(paths: &Paths, lock: &Lock) -> Result<Vec<RunId>, Error> {
     let (reach, mut recovered) = (Reach::new(paths), Vec::new());
-    for run in history::interrupted(paths) {
+    for run in history::unfinished(paths) {
         let mut journal = match Journal::reopen(paths, run.clone(), lock) {
             // `history` shows a damaged journal. It must not stand in the way of every later repair.
             Err(Error::Journal { .. }) => continue,
