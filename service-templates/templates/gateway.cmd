@@ -1,0 +1,4 @@
+@echo off{code_page}
+rem {description}
+{environment}
+{command}
