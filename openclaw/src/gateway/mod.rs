@@ -1,1 +1,14 @@
-//! The `gateway` part of an install.
+//! The live gateway: where it should be, who listens there, and what it says of itself.
+
+mod answers;
+mod client;
+mod endpoint;
+mod listeners;
+pub mod log;
+mod probe;
+mod transport;
+
+pub use answers::{Account, Health, Rejection};
+pub use endpoint::{Endpoint, EndpointError, configured_port, is_remote, port};
+pub use listeners::{Listener, Owner, Process, listeners};
+pub use probe::{DEADLINE, Probe, await_healthy, is_running, probe};

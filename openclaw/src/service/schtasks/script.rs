@@ -1,0 +1,71 @@
+//! The batch script that OpenClaw's task runs: `set` lines, perhaps a `cd`, then the command.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::service::{Flaw, Service, Source, Syntax, Variable, Word};
+
+pub fn read(service: &mut Service) -> Result<(), Flaw> {
+    let source = Source::read(service.file())?;
+    service.sources.push(source.clone());
+    parse(service, &source);
+    Ok(())
+}
+
+/// For a task that runs a command line of its own.
+pub fn read_command(service: &mut Service, line: String) -> Result<(), Flaw> {
+    parse(service, &Source::decode(Path::new(""), line.into_bytes())?);
+    Ok(())
+}
+
+fn parse(service: &mut Service, source: &Arc<Source>) {
+    for (start, whole) in source.lines() {
+        let line = whole.trim_start().trim_start_matches('@');
+        let place = source.at(start..start + whole.len());
+        let (verb, rest) = line.split_once(' ').unwrap_or((line, ""));
+        match verb.to_lowercase().as_str() {
+            _ if line.ends_with(crate::service::GUARD) => service.guard = Some(place),
+            "set" => {
+                let rest = rest.trim_start();
+                let assignment =
+                    rest.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')).map_or(rest, |(inner, _)| inner);
+                if let Some((name, value)) = assignment.split_once('=') {
+                    let value = value.replace("%%", "%").replace("^\"", "\"").replace("^!", "!").replace("^^", "^");
+                    service.variables.push(Variable { name: name.to_uppercase(), value, place, syntax: Syntax::Batch });
+                }
+            }
+            "cd" => service.folder = Some(rest.trim_start_matches("/d").trim().trim_matches('"').into()),
+            "" | "echo" | "rem" | "chcp" | "setlocal" | "title" => {}
+            _ if line.starts_with(':') => {}
+            // Of a script that its owner has extended, the line that starts the gateway is the one that matters.
+            _ if service.starts_gateway() => {}
+            _ => {
+                service.command = words(source, start + whole.len() - line.len(), line);
+                service.start = Some(place);
+            }
+        }
+    }
+}
+
+/// The words of a line, up to a redirection or another command.
+fn words(source: &Arc<Source>, start: usize, line: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    let mut rest = line;
+    while rest.starts_with(|c| !"<>|&".contains(c)) && !rest.starts_with("2>") {
+        let mut quoted = false;
+        let length = rest.find(|c: char| {
+            quoted ^= c == '"';
+            !quoted && (c.is_whitespace() || "<>|&".contains(c))
+        });
+        let (raw, after) = rest.split_at(length.unwrap_or(rest.len()));
+        let at = start + line.len() - rest.len();
+        words.push(Word {
+            value: raw.replace('"', "").replace("%%", "%").replace("^!", "!"),
+            place: source.at(at..at + raw.len()),
+            syntax: Some(Syntax::Batch),
+            is_known: !raw.replace("%%", "").contains('%'),
+        });
+        rest = after.trim_start();
+    }
+    words
+}
