@@ -1,5 +1,9 @@
-//! The `gateway/` checks.
+//! The `gateway/` checks: the running process.
+
+mod channels;
+mod health;
+mod port;
 
 use crate::Check;
 
-pub const CHECKS: &[Check] = &[];
+pub const CHECKS: &[Check] = &[port::CHECK, health::CHECK, channels::CHECK];

@@ -1,5 +1,7 @@
 //! The `sandbox/` checks.
 
+mod image;
+
 use crate::Check;
 
-pub const CHECKS: &[Check] = &[];
+pub const CHECKS: &[Check] = &[image::CHECK];

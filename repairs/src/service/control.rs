@@ -1,0 +1,131 @@
+//! Starting the gateway, unless we know that it would not come up.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use openclaw::schema::{Fault, Problem, Schema};
+use openclaw::service::{self, Handle, Service, State, Status, Unreachable, Verb, systemd};
+use openclaw::{Install, gateway};
+
+use super::{reversibly, run};
+use crate::{Action, Class, Repair};
+
+/// A current release on a small machine takes most of a minute to start.
+const START_PATIENCE: Duration = Duration::from_secs(120);
+
+/// Why the gateway is not started or restarted.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("No service runs this gateway, so stop and start it yourself.")]
+    NoService,
+    #[error("Its supervisor cannot be asked: {0}.")]
+    Unreachable(Unreachable),
+    #[error("It is not started while its config is invalid. Repair the config first.")]
+    InvalidConfig,
+    #[error("It is not started until gateway.mode is \"local\" in the config.")]
+    NotLocal,
+    #[error("It cannot start while {} is missing.", .0.display())]
+    Missing(PathBuf),
+    #[error("It cannot start while another process holds port {0}.")]
+    PortTaken(u16),
+    #[error("Only root can restart it: {0}")]
+    NeedsRoot(String),
+}
+
+/// Starts the service anew, then waits until the gateway is healthy.
+pub fn restart(install: &Install) -> Result<Repair, Obstacle> {
+    let (service, status) = service::of(install).zip(service::status(install)).ok_or(Obstacle::NoService)?;
+    let status = status.map_err(Obstacle::Unreachable)?;
+    fit_to_start(install, Some(&service))?;
+    let needed = service.command.first().into_iter().chain(service.entry()).filter_map(|word| service.path_of(word));
+    if let Some(missing) =
+        needed.chain(service.needs.iter().map(|(path, _)| path.clone())).find(|path| is_missing(path))
+    {
+        return Err(Obstacle::Missing(missing));
+    }
+    let is_running = matches!(status.state, State::Running | State::Changing);
+    port_is_free(install, &status)?;
+    let verbs = start_verbs(&service.handle, &status);
+    if !service.handle.is_ours_to_change() {
+        return Err(Obstacle::NeedsRoot(service.handle.advice(&verbs)));
+    }
+    let start = verbs.iter().flat_map(|verb| run(&service.handle, *verb));
+    let actions = [recheck(install)].into_iter().chain(start).chain([await_healthy(install)]);
+    Ok(Repair::new(Class::Service, if is_running { "Restart the gateway" } else { "Start the gateway" }, actions))
+}
+
+pub(super) fn port_is_free(install: &Install, status: &Status) -> Result<(), Obstacle> {
+    let is_stranger =
+        |listener: &gateway::Listener| listener.is_in_the_way() && !listener.may_belong_to(status, install);
+    if gateway::listeners(install).iter().any(is_stranger) {
+        Err(Obstacle::PortTaken(gateway::port(install)))
+    } else {
+        Ok(())
+    }
+}
+
+fn is_missing(path: &std::path::Path) -> bool {
+    path.try_exists().is_ok_and(|exists| !exists)
+}
+
+/// Whether the gateway would accept its config.
+pub(super) fn fit_to_start(install: &Install, service: Option<&Service>) -> Result<(), Obstacle> {
+    let schema = Schema::of_install(install);
+    // A neighbouring release's schema cannot say that a key is unknown to this one.
+    let is_certain = |problem: &Problem| schema.is_exact || problem.fault != Fault::UnknownKey;
+    if install.config().is_err() || schema.problems(install).iter().any(is_certain) {
+        return Err(Obstacle::InvalidConfig);
+    }
+    let excused =
+        service.is_some_and(|service| service.command.iter().any(|word| word.value == "--allow-unconfigured"));
+    let is_local = install.setting("gateway.mode").is_some_and(|mode| mode == "local");
+    if is_local || excused { Ok(()) } else { Err(Obstacle::NotLocal) }
+}
+
+pub(super) fn start_verbs(handle: &Handle, status: &Status) -> Vec<Verb> {
+    // Only systemd starts a service that is disabled.
+    let must_enable = !status.is_enabled && handle.supervisor.kind() != service::Kind::Systemd;
+    let is_idle = status.state == State::NotLoaded
+        || handle.supervisor.kind() == service::Kind::Schtasks && status.state != State::Running;
+    let verbs = [
+        status.is_stale.then_some(Verb::Reload),
+        must_enable.then_some(Verb::Enable),
+        matches!(status.state, State::Failed | State::Retrying).then_some(Verb::Forgive),
+        Some(if is_idle { Verb::Load } else { Verb::Restart }),
+    ];
+    verbs.into_iter().flatten().collect()
+}
+
+/// A start is planned on the config as other repairs will leave it, and one of those may fail.
+pub(super) fn recheck(install: &Install) -> Action {
+    let install = install.reopen();
+    Action::task("see that the config on disk is valid", move || {
+        let now = install.reopen();
+        fit_to_start(&now, service::of(&now).as_deref())?;
+        Ok(Vec::new())
+    })
+}
+
+pub(super) fn await_healthy(install: &Install) -> Action {
+    let install = install.reopen();
+    Action::task("wait until the gateway is healthy", move || {
+        gateway::await_healthy(&install, START_PATIENCE)?;
+        Ok(Vec::new())
+    })
+}
+
+pub fn enable(handle: &Handle) -> Option<Repair> {
+    let actions = reversibly(handle, Verb::Enable, Verb::Disable);
+    handle.is_ours_to_change().then(|| Repair::new(Class::Service, format!("Enable {}", handle.name), actions))
+}
+
+/// Has the supervisor forget a service whose definition is gone. There is nothing to load again on undo.
+pub fn unload(handle: &Handle) -> Repair {
+    Repair::new(Class::Service, format!("Unload {}", handle.name), run(handle, Verb::Stop))
+}
+
+pub fn linger() -> Repair {
+    let switch = |verb| systemd::loginctl(verb).within(Duration::from_secs(30));
+    let enable = Action::run(switch("enable-linger"), Some(switch("disable-linger")));
+    Repair::new(Class::Service, "Keep your services running after logout", [enable])
+}

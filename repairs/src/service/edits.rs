@@ -1,0 +1,223 @@
+//! Changing single words and lines of a definition, each in the quoting of its own file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use openclaw::Install;
+use openclaw::service::schtasks::{self, Task};
+use openclaw::service::{self, Encoding, Kind, Place, Service, Setting, Source, Syntax, Variable, Word};
+use service_templates::{launchd, schtasks as batch, systemd, xml_text};
+
+use crate::{Action, Class, Content, Repair, Replaces};
+
+#[derive(Debug, Clone, Default)]
+pub struct Edits(Vec<(Place, String)>);
+
+impl FromIterator<Self> for Edits {
+    fn from_iter<T: IntoIterator<Item = Self>>(all: T) -> Self {
+        Self(all.into_iter().flat_map(|edits| edits.0).collect())
+    }
+}
+
+impl Edits {
+    pub fn replace(place: &Place, text: impl Into<String>) -> Self {
+        Self(vec![(place.clone(), text.into())])
+    }
+
+    /// Inserts `text`, whose line ends become those of the file.
+    pub fn insert(source: &Arc<Source>, at: usize, text: &str) -> Self {
+        let text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text.to_owned() };
+        Self::replace(&source.at(at..at), text)
+    }
+
+    /// Inserts lines above the one that `place` starts, at its indentation.
+    pub fn insert_before(place: &Place, lines: &[String]) -> Self {
+        let before = &place.source.text[line_around(place).start..place.range.start];
+        let indent = if before.trim().is_empty() { before } else { "" };
+        let text: String = lines.iter().map(|line| format!("{line}\n{indent}")).collect();
+        Self::insert(&place.source, place.range.start, &text)
+    }
+
+    /// Removes what is at `place`, with its line if that has nothing else to say.
+    pub fn remove(place: &Place) -> Self {
+        let (text, line) = (&place.source.text, line_around(place));
+        let (before, after) = (&text[line.start..place.range.start], &text[place.range.end..line.end]);
+        let is_alone = ["", "Environment"].contains(&before.trim_matches([' ', '\t', '='])) && after.trim().is_empty();
+        // Without this line, the one above would continue into the next directive.
+        let is_continuation = text[..line.start].trim_end_matches(['\r', '\n']).ends_with('\\');
+        let start = line.start + before.trim_end().len();
+        Self::replace(&place.source.at(if is_alone && !is_continuation { line } else { start..place.range.end }), "")
+    }
+
+    /// `None` if the word comes out of a variable or a shell script.
+    pub fn set_word(word: &Word, value: &str) -> Option<Self> {
+        let quoted = match word.syntax? {
+            Syntax::UnitProgram => systemd::program(value),
+            Syntax::Unit => systemd::argument(value),
+            Syntax::Plist => launchd::string(value),
+            Syntax::Batch => batch::word(value),
+            Syntax::EnvironmentFile | Syntax::Shell => launchd::shell_word(value),
+        };
+        Some(Self::replace(&word.place, quoted))
+    }
+
+    pub fn set_variable(variable: &Variable, value: &str) -> Self {
+        let (name, written) = (&variable.name, variable.place.text());
+        // Where the change is only an addition or a number, the author's own spelling stays, `%h` and all.
+        let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/:.-".contains(c));
+        let end = written.trim_end_matches("</string>").trim_end_matches(['"', '\'']).len();
+        let (head, tail) = written.split_at(end);
+        let text = match (value.strip_prefix(&variable.value), head.strip_suffix(&variable.value)) {
+            (Some(added), _) if is_plain(added) => [head, added, tail].concat(),
+            (_, Some(start)) if is_plain(value) => [start, value, tail].concat(),
+            _ => assignment(variable.syntax, name, value),
+        };
+        Self::replace(&variable.place, text)
+    }
+
+    pub fn add_variable(service: &Service, name: &str, value: &str) -> Option<Self> {
+        match (service.kind(), service.variables.iter().rfind(|variable| variable.syntax == Syntax::Plist)) {
+            (Kind::Systemd, _) => {
+                Self::add_directive(service, "Service.Environment", &systemd::assignment(name, value))
+            }
+            (Kind::Launchd, Some(last)) => {
+                Some(Self::insert_before(&last.place, &[assignment(Syntax::Plist, name, value)]))
+            }
+            (Kind::Launchd, None) => {
+                let dict = format!("<dict>{}</dict>", assignment(Syntax::Plist, name, value));
+                Self::set_key(service, "EnvironmentVariables", &dict)
+            }
+            (Kind::Schtasks, _) => None,
+        }
+    }
+
+    /// Changes a unit's directive where it counts, be that a drop-in, or else adds it.
+    pub fn set_directive(service: &Service, key: &str, value: &str) -> Option<Self> {
+        match service.setting(key) {
+            Some(setting) => Some(Self::replace(&setting.place, value)),
+            None => Self::add_directive(service, key, value),
+        }
+    }
+
+    /// Adds a line to the end of its section in the unit's own file.
+    pub fn add_directive(service: &Service, key: &str, value: &str) -> Option<Self> {
+        let (unit, (section, name)) = (service.sources.first()?, key.split_once('.')?);
+        let is_neighbour = |setting: &&Setting| {
+            Arc::ptr_eq(&setting.place.source, unit) && setting.key.split('.').next() == Some(section)
+        };
+        Some(match service.settings.iter().rfind(is_neighbour) {
+            Some(last) => {
+                let end = unit.text[..line_around(&last.place).end].trim_end_matches(['\r', '\n']).len();
+                Self::insert(unit, end, &format!("\n{name}={value}"))
+            }
+            None => Self::insert(unit, 0, &format!("[{section}]\n{name}={value}\n\n")),
+        })
+    }
+
+    /// Gives a key of a property list the value `xml`.
+    pub fn set_key(service: &Service, key: &str, xml: &str) -> Option<Self> {
+        if let Some(setting) = service.setting(key) {
+            return Some(Self::replace(&setting.place, xml));
+        }
+        let last = &service.settings.last()?.place;
+        let indent: String =
+            last.source.text[line_around(last)].chars().take_while(|c| matches!(c, ' ' | '\t')).collect();
+        Some(Self::insert(&last.source, last.range.end, &format!("\n{indent}<key>{key}</key>\n{indent}{xml}")))
+    }
+
+    /// Gives one of a task's `Settings` a value.
+    pub fn set_task_setting(task: &Task, name: &str, value: &str) -> Option<Self> {
+        let element = format!("<{name}>{value}</{name}>");
+        match task.setting(&format!("Settings.{name}")) {
+            Some(setting) => Some(Self::replace(&setting.place, element)),
+            None => {
+                let first = task.settings.iter().find(|setting| setting.key.starts_with("Settings."))?;
+                Some(Self::insert_before(&first.place, &[element]))
+            }
+        }
+    }
+
+    /// The repair that makes these edits to the install's service; `None` if we have no right to.
+    pub fn repair(&self, install: &Install, summary: impl Into<String>) -> Option<Repair> {
+        let service = service::of(install).filter(|service| service.handle.is_ours_to_change())?;
+        let is_reachable = matches!(service::status(install), Some(Ok(_)));
+        Some(Repair::new(Class::Service, summary, super::reloading(&service.handle, is_reachable, self.writes())))
+    }
+
+    /// The repair that has the scheduler take `task` with these edits.
+    pub fn task_repair(&self, install: &Install, task: &Task, name: &str, summary: impl Into<String>) -> Repair {
+        let actions = register(install, name, &self.applied_to(&task.xml), Some(task));
+        Repair::new(Class::Service, summary, actions)
+    }
+
+    pub(super) fn writes(&self) -> Vec<Action> {
+        let mut sources: Vec<_> = self.0.iter().map(|(place, _)| &place.source).collect();
+        sources.sort_by_key(|source| &source.path);
+        sources.dedup_by_key(|source| &source.path);
+        let write = |source: &Arc<Source>| {
+            let mut text = self.applied_to(source);
+            if source.path.extension().is_some_and(|extension| extension == "cmd") && source.text.is_ascii() {
+                text = text.replacen("@echo off", &format!("@echo off{}", batch::code_page(&text)), 1);
+            }
+            let content = match source.encoding {
+                Encoding::Utf8 => Content::text(text),
+                Encoding::Utf8WithMark => Content::text(format!("\u{feff}{text}")),
+                Encoding::Utf16 => Content::Opaque(batch::utf16(&text)),
+            };
+            Action::write(&source.path, content, Replaces::Bytes(source.bytes.clone()))
+        };
+        sources.into_iter().map(write).collect()
+    }
+
+    fn applied_to(&self, source: &Source) -> String {
+        let mut edits: Vec<_> = self.0.iter().filter(|(place, _)| place.file() == source.path).collect();
+        edits.sort_by_key(|(place, _)| place.range.start);
+        let (mut text, mut done) = (String::new(), 0);
+        for (place, replacement) in edits {
+            // A line that is added after one that is removed finds its line end gone.
+            let is_after_removal = place.range.start < done && place.range.is_empty();
+            text += source.text.get(done..place.range.start).unwrap_or_default();
+            if is_after_removal {
+                let line = replacement.trim_start_matches(['\r', '\n']);
+                text.extend([line, &replacement[..replacement.len() - line.len()]]);
+            } else {
+                text += replacement;
+            }
+            done = done.max(place.range.end);
+        }
+        text + &source.text[done..]
+    }
+}
+
+/// The whole lines that `place` touches, with the last one's line end.
+fn line_around(place: &Place) -> Range<usize> {
+    let text = &place.source.text;
+    let start = text[..place.range.start].rfind('\n').map_or(0, |at| at + 1);
+    start..text[place.range.end..].find('\n').map_or(text.len(), |at| place.range.end + at + 1)
+}
+
+fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
+    match syntax {
+        Syntax::Unit | Syntax::UnitProgram => systemd::assignment(name, value),
+        Syntax::EnvironmentFile => format!("{name}={}", launchd::shell_word(value)),
+        Syntax::Shell => format!("export {name}={}", launchd::shell_word(value)),
+        Syntax::Plist => format!("<key>{}</key>{}", xml_text(name), launchd::string(value)),
+        Syntax::Batch => batch::assignment(name, value),
+    }
+}
+
+/// The scheduler takes a task only from a file, so undo needs the one it had `before` in a file as well.
+pub(super) fn register(install: &Install, name: &str, xml: &str, before: Option<&Task>) -> Vec<Action> {
+    let file = install.paths.clawdoctor().join("task.xml");
+    let mut actions = before.map(|task| restorable(install, name, task)).unwrap_or_default();
+    actions.push(Action::write(&file, Content::Opaque(batch::utf16(xml)), Replaces::Anything));
+    actions.push(Action::run(schtasks::register(name, &file), before.is_none().then(|| schtasks::unregister(name))));
+    actions
+}
+
+/// Sees that undo registers `task` again.
+pub(super) fn restorable(install: &Install, name: &str, task: &Task) -> Vec<Action> {
+    let file = install.paths.clawdoctor().join("task-before.xml");
+    let keep = Action::write(&file, Content::Opaque(batch::utf16(&task.xml.text)), Replaces::Anything);
+    [keep].into_iter().chain(super::on_undo(vec![schtasks::register(name, &file)])).collect()
+}
