@@ -1,1 +1,41 @@
-//! Tests: migrations.
+//! Old configs, brought up to a release.
+
+use serde_json::json;
+
+use crate::support::{CONFIG, Home, assert_current};
+
+const MIGRATE: &str = "--non-interactive --only config/legacy-keys --only config/legacy-values --release";
+
+#[test]
+fn the_manual_lists_the_rows_that_run() {
+    assert_current("docs/migrations.md", &repairs::migrations::manual());
+}
+
+#[test]
+fn the_oldest_config_keeps_every_setting_and_comment() {
+    let home = Home::from_fixture("old-home");
+    let before = home.read(CONFIG);
+    home.run(&format!("{MIGRATE} 2026.2.12")).exits(0);
+
+    let config = home.config();
+    let mention = json!({ "*": { "requireMention": true } });
+    assert_eq!(config["channels"]["whatsapp"]["allowFrom"], json!(["+15555550100"]));
+    assert_eq!(config["channels"]["whatsapp"]["groups"], mention);
+    assert_eq!(config["channels"]["telegram"]["groups"], mention);
+    assert_eq!(config["channels"].as_object().unwrap().len(), 2);
+    assert_eq!(
+        config["bindings"],
+        json!([{ "agentId": "ops", "match": { "channel": "telegram", "accountId": "default" } }])
+    );
+    assert_eq!(config["agents"]["list"][0]["identity"]["name"], "Pinchy");
+    assert_eq!(config["agents"]["defaults"]["model"]["fallbacks"], json!(["anthropic/claude-sonnet-4-5"]));
+    assert_eq!(config["tools"]["media"]["audio"]["models"][0]["command"], "whisper");
+    assert!(["routing", "agent", "identity"].iter().all(|old| config.get(old).is_none()));
+    assert!(!home.path(".openclaw/clawdoctor/parked.json5").exists());
+
+    let after = home.read(CONFIG);
+    assert!(before.lines().filter_map(|line| line.split_once("// ")).all(|(_, comment)| after.contains(comment)));
+    let tree = home.tree();
+    home.run(&format!("{MIGRATE} 2026.2.12")).exits(0);
+    assert_eq!(home.tree(), tree);
+}
