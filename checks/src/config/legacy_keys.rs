@@ -2,8 +2,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use openclaw::Install;
-use openclaw::config::Document;
+use openclaw::config::{Document, KeyPath};
 use openclaw::release::Target;
+use openclaw::schema::{Problem, Schema};
 use repairs::migrations::{self, Kind, Step};
 use repairs::{Class, Repair};
 
@@ -52,8 +53,9 @@ pub(super) fn findings(
         return Vec::new();
     }
     let repair = Repair::edit(class, summary, &migrated.draft).shared();
+    let problems = Schema::of_install(install).problems(install);
     let finding = |step: Step| {
-        let severity = if kind == Kind::Key { Severity::Error } else { Severity::Warning };
+        let severity = if is_rejected(&step, config, &problems) { Severity::Error } else { Severity::Warning };
         let finding = Finding { path: Some(step.path), ..Finding::new(severity, step.message) };
         let finding = finding.in_file(&config.main().path).on(step.location);
         match step.decision {
@@ -64,4 +66,11 @@ pub(super) fn findings(
     // One model is often named in several places.
     let mut said = HashSet::new();
     migrated.steps.into_iter().filter(|step| said.insert(step.message.clone())).map(finding).collect()
+}
+
+/// A release still reads many an old key, and that is no error.
+fn is_rejected(step: &Step, config: &Document, problems: &[Problem]) -> bool {
+    let follows_another = config.get(&step.path).is_none();
+    let is_near = |path: &KeyPath| path.starts_with(&step.path) || step.path.starts_with(path);
+    problems.iter().any(|problem| follows_another || is_near(&problem.path))
 }

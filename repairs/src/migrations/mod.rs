@@ -56,13 +56,6 @@ pub fn plan(install: &Install, config: &Arc<Document>, kind: Kind) -> Migrated {
     migrate(config, kind, &Context { target: install.release(), whatsapp_is_linked: &whatsapp_is_linked })
 }
 
-/// The keys that a migration answers for, which no other repair should take away.
-pub fn claimed(install: &Install) -> Vec<KeyPath> {
-    let Ok(config) = install.config() else { return Vec::new() };
-    let steps = [Kind::Key, Kind::Value].into_iter().flat_map(|kind| plan(install, config, kind).steps);
-    steps.map(|step| step.path).collect()
-}
-
 pub fn migrate(config: &Arc<Document>, kind: Kind, context: &Context) -> Migrated {
     // A form that a later release wrote must not be turned back into the one it replaced.
     let newest = Target::stamped(config.value()).map_or(context.target, |stamp| stamp.max(context.target));

@@ -124,11 +124,12 @@ fn exec_mode(tools: &mut Site) {
 
 fn is_policy_list(keys: &[&str]) -> bool {
     let ["tools" | "agents" | "channels" | "gateway", ..] = keys else { return false };
-    match keys {
-        [.., "toolsAllow"] | [.., "tools", "allow" | "alsoAllow" | "deny"] => true,
-        [.., "toolsBySender" | "byProvider", _, "allow" | "alsoAllow" | "deny"] => true,
-        _ => false,
-    }
+    matches!(
+        keys,
+        [.., "toolsAllow"]
+            | [.., "tools", "allow" | "alsoAllow" | "deny"]
+            | [.., "toolsBySender" | "byProvider", _, "allow" | "alsoAllow" | "deny"]
+    )
 }
 
 fn is_policy_entry(keys: &[&str], value: &Value) -> bool {
