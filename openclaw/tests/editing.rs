@@ -199,7 +199,7 @@ proptest! {
         let mut parked = draft_of(&[("main", "{\n}")]);
         draft.parked().iter().for_each(|value| parked.adopt(&KeyPath::from("parked").index(usize::MAX).key("value"), value));
 
-        // Reading the new text back, which `rewritten` does, must give exactly the edited settings.
+        prop_assert!(draft.document().rewrites().is_ok(), "{:?} does not read back as edited by {:?}", files, draft.edits());
         let changed = rewritten(&draft);
         let now = |(name, text): &(&str, String)| changed.get(&Path::new("/c").join(name)).unwrap_or(text).clone();
         let everything: String = files.iter().map(now).chain(rewritten(&parked).into_values()).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::layers::Place;
+use super::layers::{Place, Weaker};
 use super::layout::Fragment;
 use super::tree::Item;
 use super::{Document, KeyPath, Segment};
@@ -128,7 +128,7 @@ impl Draft {
             Edit::Move { from, to } => self.relocate(from, to),
             Edit::Park { path, reason } => self.take_to_park(path, reason),
             Edit::Replace { path, value, reason } => self.park_in_place(path, reason, value.clone()),
-            Edit::ParkDuplicates { path } => self.park_overridden(path, Document::is_duplicate),
+            Edit::ParkDuplicates { path } => self.park_weaker(path, Weaker::Duplicate),
             Edit::Discard { path } => self.erase(path),
         };
         if changed.is_some() {
@@ -177,8 +177,8 @@ impl Draft {
         }
         let places = self.document.items(from);
         match (places.as_slice(), from.name().and(to.name())) {
-            ([place], Some(name)) if from.parent() == to.parent() => {
-                self.document_mut().rename(place, name);
+            ([_, ..], Some(name)) if from.parent() == to.parent() => {
+                places.iter().for_each(|place| _ = self.document_mut().rename(place, name));
                 self.forget(from);
                 self.remember(to, value)
             }
@@ -192,60 +192,69 @@ impl Draft {
             }
             _ => {
                 let fragment = self.take(from, &value);
-                if from.starts_with(to) && self.get(to).is_some_and(holds_anything) {
-                    self.take_to_park(to, &format!("{from} took its place"));
+                if self.get(to).is_some_and(holds_anything) {
+                    self.park_in_place(to, &format!("{from} took its place"), json!({}));
                 }
                 self.place(to, value, fragment, places.last().map(|place| place.file))
             }
         }
     }
 
-    /// Takes a value out as one piece of text. If several files wrote it, the weaker parts are parked as they stood.
+    /// Takes a value out, and gives its text. What several files wrote together has no one text, so its parts are parked.
     fn take(&mut self, path: &KeyPath, value: &Value) -> Option<Fragment> {
-        self.park_overridden(path, |places, position| position + 1 < places.len());
         let place = self.document.items(path).pop();
-        self.forget(path);
-        let place = place?;
-        if self.document.merged(self.document.item(&place)).ok().as_ref() != Some(value) {
-            let whole = self.document.files[place.file].style.fragment(value);
-            self.document_mut().replace(&place, whole);
+        if place
+            .as_ref()
+            .is_some_and(|place| self.document.merged(self.document.item(place)).ok().as_ref() != Some(value))
+        {
+            self.take_to_park(path, "it was merged with its other parts");
+            return None;
         }
-        self.document_mut().cut(&place)
+        self.park_weaker(path, Weaker::All);
+        let fragment = self.document.items(path).pop().and_then(|place| self.document_mut().cut(&place));
+        self.forget(path);
+        fragment
     }
 
     fn take_to_park(&mut self, path: &KeyPath, reason: &str) -> Option<()> {
         self.get(path).filter(|_| path.parent().is_some())?;
         for place in self.document.items(path).iter().rev() {
-            self.park_place(place, path, reason);
+            self.park_place(place, path, reason, None);
         }
         self.forget(path)
     }
 
-    fn park_overridden(&mut self, path: &KeyPath, is_overridden: fn(&[Place], usize) -> bool) -> Option<()> {
+    fn park_weaker(&mut self, path: &KeyPath, which: Weaker) -> Option<()> {
         let places = self.document.items(path);
-        let overridden: Vec<_> = (0..places.len()).rev().filter(|position| is_overridden(&places, *position)).collect();
+        let overridden: Vec<_> =
+            (0..places.len()).rev().filter(|position| self.document.is_weaker(&places, *position, which)).collect();
         for position in &overridden {
-            self.park_place(&places[*position], path, "it is written again further on");
+            self.park_place(&places[*position], path, "it is written again further on", None);
         }
         overridden.first().map(drop)
     }
 
-    fn park_place(&mut self, place: &Place, path: &KeyPath, reason: &str) -> Option<()> {
+    /// Parks one item. With a `stand_in` its key stays, and takes that value.
+    fn park_place(&mut self, place: &Place, path: &KeyPath, reason: &str, stand_in: Option<&Value>) -> Option<()> {
         let (item, file) = (self.document.item(place), &self.document.files[place.file]);
         let (value, source) = (self.document.merged(item).ok()?, file.source.path.clone());
+        let stand_in = stand_in.map(|value| file.style.fragment(value));
         // The parked file must stand alone, whatever becomes of an included file.
         if item.any(&|item: &Item| item.container().is_some_and(|container| !container.includes.is_empty())) {
             let whole = file.style.fragment(&value);
             self.document_mut().replace(place, whole);
         }
-        let fragment = self.document_mut().cut(place)?;
+        let fragment = match stand_in {
+            Some(stand_in) => self.document_mut().exchange(place, stand_in)?,
+            None => self.document_mut().cut(place)?,
+        };
         self.parked.push(Parked { path: path.clone(), reason: reason.to_owned(), file: source, value, fragment });
         Some(())
     }
 
     fn erase(&mut self, path: &KeyPath) -> Option<()> {
         self.get(path).filter(|_| path.parent().is_some())?;
-        self.park_overridden(path, Document::is_duplicate);
+        self.park_weaker(path, Weaker::Overridden);
         for place in self.document.items(path).iter().rev() {
             self.document_mut().erase(place);
         }
@@ -257,7 +266,7 @@ impl Draft {
         let path = self.clear_way(path)?;
         if value.is_object() || value.is_array() {
             // They would merge into the new value.
-            self.park_overridden(&path, |places, position| position + 1 < places.len());
+            self.park_weaker(&path, Weaker::All);
         }
         match self.document.items(&path).pop() {
             Some(place) => {
@@ -289,17 +298,13 @@ impl Draft {
         way.parent().map(|_| way)
     }
 
-    /// Parks a value and leaves `empty` for it, so that the elements after it in a list keep their index.
-    fn park_in_place(&mut self, path: &KeyPath, reason: &str, empty: Value) -> Option<()> {
+    /// Parks a value and leaves another for it, so that its key keeps its place, or the elements after it their index.
+    fn park_in_place(&mut self, path: &KeyPath, reason: &str, stand_in: Value) -> Option<()> {
         path.parent()?;
-        self.park_overridden(path, |places, position| position + 1 < places.len());
-        let (place, value) = (self.document.items(path).pop()?, self.get(path)?.clone());
-        let file = &self.document.files[place.file];
-        let (source, fragment, hollow) =
-            (file.source.path.clone(), file.style.fragment(&value), file.style.fragment(&empty));
-        self.document_mut().replace(&place, hollow);
-        self.parked.push(Parked { path: path.clone(), reason: reason.to_owned(), file: source, value, fragment });
-        self.remember(path, empty)
+        self.park_weaker(path, Weaker::All);
+        let place = self.document.items(path).pop()?;
+        self.park_place(&place, path, reason, Some(&stand_in));
+        self.remember(path, stand_in)
     }
 
     fn remember(&mut self, path: &KeyPath, value: Value) -> Option<()> {

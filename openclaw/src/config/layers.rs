@@ -26,6 +26,16 @@ impl Place {
     }
 }
 
+/// Which of the items written for one path are meant, of those before the last.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Weaker {
+    All,
+    /// Those that add nothing to the value.
+    Overridden,
+    /// Those whose key comes again in the same object.
+    Duplicate,
+}
+
 impl Document {
     pub(super) fn item(&self, place: &Place) -> &Item {
         place.steps.iter().fold(&self.files[place.file].root, |item, &position| &item.children()[position])
@@ -64,8 +74,19 @@ impl Document {
         found
     }
 
+    pub(super) fn is_weaker(&self, items: &[Place], position: usize, which: Weaker) -> bool {
+        let adds_to_value =
+            || self.layers(&items[position..=position]).last().is_some_and(|own| self.layers(items).contains(own));
+        position + 1 < items.len()
+            && match which {
+                Weaker::All => true,
+                Weaker::Overridden => !adds_to_value(),
+                Weaker::Duplicate => Self::is_duplicate(items, position),
+            }
+    }
+
     /// Whether a later item of the same object has the same key.
-    pub(super) fn is_duplicate(items: &[Place], position: usize) -> bool {
+    fn is_duplicate(items: &[Place], position: usize) -> bool {
         let parent = |place: &Place| place.split_last().map(|(parent, _)| parent);
         items.get(position + 1).is_some_and(|next| parent(next) == parent(&items[position]))
     }

@@ -100,8 +100,9 @@ impl Document {
 
     /// The existing container to write `path` under, and how many segments lead to it.
     fn anchor(&self, path: &KeyPath, home: Option<usize>) -> Option<(usize, Place)> {
-        let levels: Vec<_> =
-            self.trail(path).iter().take(path.segments().len()).map(|items| self.layers(items)).collect();
+        let mut trail = self.trail(path);
+        trail.truncate(path.segments().len());
+        let levels: Vec<_> = trail.iter().map(|items| self.layers(items)).collect();
         let at_home = |depth: usize| {
             let only_keys = path.segments()[depth..].iter().all(|segment| segment.as_key().is_some());
             levels[depth]
@@ -111,7 +112,11 @@ impl Document {
         };
         let deepest = levels.len().checked_sub(1)?;
         // The main file is above everything, so it only counts where it holds the deepest object itself.
-        let shallowest = if home == Some(0) { deepest } else { 0 };
+        // Nor may a new object go above a level at which one file overrides another, where it might be overridden too.
+        let is_object =
+            |place: &Place| self.item(place).container().is_some_and(|container| container.shape == Shape::Object);
+        let contested = trail.iter().rposition(|items| !items.iter().all(is_object));
+        let shallowest = if home == Some(0) { deepest } else { contested.unwrap_or(0) };
         (shallowest..=deepest).rev().find_map(at_home).or_else(|| Some((deepest, levels[deepest].last()?.clone())))
     }
 
