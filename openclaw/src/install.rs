@@ -56,9 +56,10 @@ impl Install {
         Self { paths, options, config, package, target, env, settings, agents, memos }
     }
 
-    /// The same install, read from disk again.
+    /// The same install, found and read again: a repair may have moved it.
     pub fn reopen(&self) -> Self {
-        Self::open(self.paths.clone(), self.options.clone())
+        let paths = Paths::discover(self.paths.profile.clone()).unwrap_or_else(|_| self.paths.clone());
+        Self::open(paths, self.options.clone())
     }
 
     /// The same install as it will be with another config.
@@ -125,9 +126,9 @@ impl Install {
         slot.downcast::<OnceLock<Arc<T>>>().unwrap_or_default().get_or_init(|| Arc::new(read())).clone()
     }
 
-    /// The secret values in the config and the environment.
+    /// The secret values in the config, the environment and the gateway's service.
     pub fn known_secrets(&self) -> Known {
-        let mut known = Known::default();
+        let mut known = crate::service::secrets(self);
         known.add_from(self.settings());
         for (name, variable) in self.env().iter() {
             // The process has many opaque values that are no secret, such as a terminal's name.

@@ -88,6 +88,8 @@ pub struct HandOff {
     pub command: Command,
     /// Files and folders, snapshotted before it starts. They need not exist.
     pub watched: Vec<PathBuf>,
+    /// Folders inside those that are too large to snapshot, and that the command leaves alone.
+    pub ignored: Vec<PathBuf>,
     /// Files that are put back as they were afterwards, such as the config.
     pub kept: Vec<PathBuf>,
 }

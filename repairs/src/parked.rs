@@ -25,6 +25,9 @@ pub struct Entry {
     pub path: KeyPath,
     pub reason: String,
     pub value: Value,
+    /// It has been put back into the config.
+    #[serde(default)]
+    pub restored: bool,
 }
 
 pub fn file(paths: &Paths) -> PathBuf {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::thread;
 
 use checks::{Check, Finding, Outcome, Skip};
+use indicatif::ProgressBar;
 use openclaw::Install;
 use openclaw::release::Target;
 use repairs::{Plan, Repair};
@@ -54,7 +55,10 @@ impl Examination {
         let mut examiner = Examiner { result, selection, policy, settled, planned: HashSet::new(), console };
         let staged = examiner.config_checks(install);
         let install = staged.as_ref().unwrap_or(install);
-        for (check, outcome) in side_by_side(install, selection) {
+        let spinner = install.options.deep.then(|| crate::apply::spinner().with_message("checking in depth"));
+        let outcomes = side_by_side(install, selection);
+        spinner.inspect(ProgressBar::finish_and_clear);
+        for (check, outcome) in outcomes {
             examiner.take(check, outcome);
         }
         Self { target: install.target(), ..examiner.result }

@@ -12,6 +12,7 @@ use checks::{Finding, Severity, Skip};
 use openclaw::Install;
 use openclaw::config::KeyPath;
 use openclaw::release::Target;
+use openclaw::secrets::Known;
 use repairs::engine::{self, Error, Outcome, Run, RunId};
 use repairs::{Repair, Unit};
 use serde::Serialize;
@@ -137,6 +138,10 @@ struct Treatment {
 
 impl Treatment {
     fn apply(&mut self, install: &Install, Examination { plan, entries, .. }: Examination, console: &Console) {
+        // A program that fails may quote a login. No check does, so a run without repairs is spared reading them first.
+        let mut logins = Known::default();
+        openclaw::logins::stores(install).secrets().for_each(|secret| logins.add(secret.expose()));
+        console.hide(logins);
         let run = self.run.take().map_or_else(|| Run::begin(&install.paths, "doctor", &plan), Ok);
         let outcomes = match run.map_err(Arc::new) {
             Ok(run) => apply(self.run.insert(run), &plan, console),

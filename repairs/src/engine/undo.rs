@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use openclaw::files;
 use openclaw::paths::Paths;
+use openclaw::{files, sqlite};
 
 use super::disk;
 use super::error::{At, Error};
@@ -65,6 +65,9 @@ impl Undo {
 
 fn undo(journal: &mut Journal, reach: Reach, force: bool) -> Result<(), Error> {
     let steps = journal.progress.steps.clone();
+    if let Some(database) = databases(&steps).find(|database| sqlite::holder(database).is_some()) {
+        return Err(Error::InUse(database.to_owned()));
+    }
     if !force {
         let edited = edited_since(&steps)?;
         if !edited.is_empty() {
