@@ -12,6 +12,7 @@ pub mod gateway;
 pub mod hermes;
 mod install;
 pub mod logins;
+pub mod models;
 pub mod package;
 pub mod parallel;
 pub mod paths;

@@ -2,6 +2,7 @@
 
 mod action;
 pub mod auth;
+pub mod backups;
 pub mod engine;
 pub mod export;
 pub mod import;
@@ -13,6 +14,7 @@ pub mod schema;
 pub mod service;
 mod staged_config;
 pub mod state;
+pub mod syntax;
 
 pub use action::{Action, Content, HandOff, Replaces, Task, TaskError, Write};
 pub use plan::{Plan, Unit};
