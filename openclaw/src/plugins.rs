@@ -17,6 +17,9 @@ const MANIFEST: &str = "openclaw.plugin.json";
 #[serde(default, rename_all = "camelCase")]
 pub struct Plugin {
     pub id: String,
+    /// Where its manifest is.
+    #[serde(skip)]
+    pub folder: PathBuf,
     pub channels: Vec<String>,
     #[serde(deserialize_with = "one_or_many")]
     pub(crate) kind: Vec<String>,
@@ -29,6 +32,7 @@ pub struct Plugin {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Contracts {
     web_search_providers: Vec<String>,
+    migration_providers: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -46,6 +50,10 @@ impl Plugin {
         self.contracts.web_search_providers
     }
 
+    pub fn migration_providers(&self) -> &[String] {
+        &self.contracts.migration_providers
+    }
+
     fn from_manifest(folder: &Path) -> Option<Self> {
         let text = files::read_text(&folder.join(MANIFEST), 16 * MIB).ok()?;
         let mut plugin = serde_json::from_str(&text)
@@ -54,7 +62,7 @@ impl Plugin {
             .or_else(|| Self::named_after(folder))?;
         let channels = plugin.channel_configs.values_mut().map(|channel| &mut channel.schema);
         channels.chain([&mut plugin.config_schema]).for_each(Shape::resolve_references);
-        Some(plugin)
+        Some(Self { folder: folder.to_owned(), ..plugin })
     }
 
     /// A plugin that is there, but says nothing that we can read. Its settings are not judged.

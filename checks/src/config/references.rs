@@ -1,9 +1,112 @@
-use crate::{Check, Skip};
+use std::collections::BTreeSet;
+
+use openclaw::Install;
+use openclaw::config::Document;
+use openclaw::release::Pack;
+use openclaw::schema::{Dangling, Referent, Schema};
+use repairs::schema::plugins::Absent;
+use repairs::schema::{Footing, Planner, Remedy, roster};
+
+use super::schema::after_migrations;
+use crate::{Check, Finding, Outcome, Severity};
 
 pub const CHECK: Check = Check {
     id: "config/references",
-    what: "",
-    why: "",
-    repair: "",
-    run: |_| Err(Skip::NotApplicable("not built yet")),
+    what: "Every agent, plugin, channel, search provider and model that the config names exists.",
+    why: "Depending on the release, the gateway refuses to start, or starts without that part. Many channels and plugins \
+          that used to come with OpenClaw are now packages of their own.",
+    repair: "Where the release rejects an absent plugin or channel, parks every setting that names it, and says how to \
+             install it; `config/schema` offers them back afterwards. Messages are never routed to another agent on a guess.",
+    run,
 };
+
+fn run(install: &Install) -> Outcome {
+    install.config()?;
+    if dangling(install).is_empty() {
+        return Ok(Vec::new());
+    }
+    after_migrations(install, |install, config| {
+        let schema = Schema::of_install(install);
+        let planner = Planner::new(install, &schema);
+        let (chosen, installed): (Vec<_>, Vec<_>) =
+            dangling(install).into_iter().partition(|name| matches!(name.referent, Referent::Agent | Referent::Model));
+        let absent = planner.absent(installed).into_iter().filter(|thing| matters(thing, install, planner.footing));
+        let is_unlisted = |name: &&Dangling| planner.footing == Footing::Firm && roster::is_unlisted(install, name);
+        let listing = roster::list(chosen.iter().filter(is_unlisted)).shared();
+        let chosen = chosen.iter().map(|name| {
+            let finding = wrong_choice(name, install, planner.footing).at(config, &name.path);
+            if is_unlisted(&name) { Finding { hint: None, ..finding }.repair(listing.clone()) } else { finding }
+        });
+        chosen.chain(absent.flat_map(|thing| not_installed(&thing, config, planner.footing))).collect()
+    })
+}
+
+fn dangling(install: &Install) -> Vec<Dangling> {
+    let schema = Schema::of_install(install);
+    [schema.dangling(install.settings()), schema.missing_plugin_paths(install)].concat()
+}
+
+fn wrong_choice(
+    Dangling { path, referent, name, is_fatal }: &Dangling,
+    install: &Install,
+    footing: Footing,
+) -> Finding {
+    if *referent == Referent::Model {
+        let message = format!("{path} names the model {name}, which OpenClaw {} has withdrawn", install.release());
+        return Finding::error(message).hint("choose another model, or take this one out");
+    }
+    // Early releases send such messages to the default agent, but a guess at the release cannot vouch for that.
+    let severity = if *is_fatal || footing == Footing::Guess { Severity::Error } else { Severity::Warning };
+    let ids: BTreeSet<_> = install.agents().iter().map(|agent| agent.id.as_str()).collect();
+    Finding::new(severity, format!("{path} names the agent {name:?}, which does not exist"))
+        .hint(format!("add that agent, or name one of: {}", Vec::from_iter(ids).join(", ")))
+}
+
+fn matters(thing: &Absent, install: &Install, footing: Footing) -> bool {
+    let is_switched_off = |place: &Dangling| {
+        place.path.starts_with(&"plugins.deny".into())
+            || install.setting(&place.path).is_some_and(|entry| entry["enabled"] == false)
+    };
+    let may_be_bundled = footing == Footing::Guess && Pack::all().iter().any(|pack| pack.bundles(&thing.name));
+    !may_be_bundled && (thing.is_fatal() || !thing.places.iter().all(is_switched_off))
+}
+
+fn not_installed(thing: &Absent, config: &Document, footing: Footing) -> Vec<Finding> {
+    let is_certain = matches!(footing, Footing::Firm | Footing::Downgrade(_));
+    let severity = if thing.is_fatal() && is_certain { Severity::Error } else { Severity::Warning };
+    let way_out = match &thing.official {
+        Some(plugin) => Some(format!("install it with `openclaw plugins install {}`", plugin.package)),
+        None if thing.is_named_as(Referent::Channel) && Pack::all().iter().any(|pack| pack.bundles(&thing.name)) => {
+            Some("this release neither brings nor offers that channel, so it takes another maker's plugin".to_owned())
+        }
+        None if thing.is_named_as(Referent::PluginPath) => {
+            Some("put the plugin back there, or correct the path".to_owned())
+        }
+        None if thing.is_named_as(Referent::Plugin) || thing.is_named_as(Referent::Channel) => {
+            Some("install its plugin with `openclaw plugins install PACKAGE`, or take these settings out".to_owned())
+        }
+        None => None,
+    };
+    let next = match &thing.remedy {
+        Some(Remedy::Advice(advice)) => Some(advice.clone()),
+        Some(Remedy::Repair(_)) if !thing.is_named_as(Referent::SearchProvider) => {
+            Some("what is parked is offered back once it is installed".to_owned())
+        }
+        _ => None,
+    };
+    let hint = way_out.into_iter().chain(next).collect::<Vec<_>>().join("; ");
+    let finding = |Dangling { path, referent, name, .. }: &Dangling| {
+        let message = match referent {
+            Referent::PluginPath => format!("{path} leads to {name}, which does not exist"),
+            Referent::Channel => format!("{path} needs a plugin that is not installed"),
+            Referent::HeartbeatTarget => format!("{path} names {name:?}, which is no channel here"),
+            Referent::SearchProvider => format!("{path} names {name:?}, which no installed plugin provides"),
+            Referent::Plugin | Referent::Agent | Referent::Model => {
+                format!("{path} names the plugin {name}, which is not installed")
+            }
+        };
+        let finding = Finding::new(severity, message).at(config, path).hint(&hint);
+        Finding { repair: thing.remedy.as_ref().and_then(Remedy::repair), ..finding }
+    };
+    thing.places.iter().map(finding).collect()
+}

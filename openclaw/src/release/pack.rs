@@ -85,11 +85,6 @@ impl Pack {
         Some(Self::nearest(version)).filter(|pack| pack.version == version)
     }
 
-    /// Whether it runs on a Node version such as `v24.16.0`; `None` if that is no version.
-    pub fn runs_on(self, node: &str) -> Option<bool> {
-        Some(node_semver::Range::parse(self.node).ok()?.satisfies(&node.trim().parse().ok()?))
-    }
-
     pub fn enforces(self, rule: Rule) -> bool {
         self.lists("rule", rule.into())
     }
@@ -156,10 +151,8 @@ mod tests {
     }
 
     #[test]
-    fn node_ranges_have_gaps() {
-        let runs = |node| pack("2026.9.6").runs_on(node).unwrap();
-        assert_eq!(["22.20.0", "24.15.9", "24.16.0", "25.3.0", "26.1.0"].map(runs), [false, false, true, false, true]);
-        assert!(Pack::all().iter().all(|pack| pack.runs_on("v26.9.0") == Some(true)));
+    fn every_node_range_can_be_read() {
+        assert!(Pack::all().iter().all(|pack| node_semver::Range::parse(pack.node).is_ok()));
     }
 
     #[test]

@@ -1,8 +1,8 @@
 //! What a release accepts in its config.
 
 mod describe;
+mod eras;
 mod global_rules;
-mod infer;
 mod local_rules;
 mod references;
 mod shape;
@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-pub(crate) use infer::oldest_fitting;
+pub use eras::Elsewhen;
+pub(crate) use eras::oldest_fitting;
 pub use references::{Dangling, Referent};
 pub(crate) use shape::{Shape, one_or_many};
 
@@ -96,6 +97,21 @@ impl Schema {
         paths.clawdoctor().join("schemas").join(format!("{release}.json"))
     }
 
+    /// The output of `config schema` at a quarter of its size; `None` if it is not a schema of the config.
+    pub fn without_prose(json: &str) -> Option<String> {
+        fn strip(value: &mut Value) {
+            if let Some(map) = value.as_object_mut() {
+                // A setting that is called `title` has an object here.
+                map.retain(|key, value| !(matches!(key.as_str(), "title" | "description") && value.is_string()));
+                map.values_mut().for_each(strip);
+            }
+            value.as_array_mut().into_iter().flatten().for_each(strip);
+        }
+        let mut schema = serde_json::from_str(json).ok()?;
+        strip(&mut schema);
+        Some(schema.to_string()).filter(|json| Self::parse(json.as_bytes()).is_some())
+    }
+
     fn parse(json: &[u8]) -> Option<Shape> {
         let mut root: Shape = serde_json::from_slice(json).ok()?;
         root.resolve_references();
@@ -107,18 +123,12 @@ impl Schema {
         !self.shapes_at(&path.into()).is_empty()
     }
 
-    /// Whether the release knows this very key, and does not just let any key stand there.
-    pub fn names(&self, path: &KeyPath) -> bool {
-        self.at_parent(path, |parent, key| parent.named(key, self.pack.version).is_some_and(|shape| !shape.never))
-    }
-
     pub fn requires(&self, path: &KeyPath) -> bool {
-        self.at_parent(path, |parent, key| parent.required.iter().any(|required| required == key))
-    }
-
-    fn at_parent(&self, path: &KeyPath, holds: impl Fn(&Shape, &str) -> bool) -> bool {
         let (Some(parent), Some(key)) = (path.parent(), path.name()) else { return false };
-        self.shapes_at(&parent).iter().flat_map(parts).any(|parent| holds(parent, key))
+        self.shapes_at(&parent)
+            .iter()
+            .flat_map(parts)
+            .any(|parent| parent.required.iter().any(|required| required == key))
     }
 
     /// Whether the release takes `value` at `path`, whatever else the config holds.
@@ -221,15 +231,13 @@ impl Schema {
 
     /// The shape that a plugin gives to its own settings, or to the section of its channel.
     fn plugin_shape(&self, path: &KeyPath) -> Option<Cow<'_, Shape>> {
+        if let Some((id, [])) = eras::plugin_settings(path) {
+            return Some(match self.plugin(id)? {
+                Cow::Borrowed(plugin) => Cow::Borrowed(&plugin.config_schema),
+                Cow::Owned(plugin) => Cow::Owned(plugin.config_schema),
+            });
+        }
         match path.segments() {
-            [Segment::Key(a), Segment::Key(b), Segment::Key(id), Segment::Key(c)]
-                if [a, b, c] == ["plugins", "entries", "config"] =>
-            {
-                Some(match self.plugin(id)? {
-                    Cow::Borrowed(plugin) => Cow::Borrowed(&plugin.config_schema),
-                    Cow::Owned(plugin) => Cow::Owned(plugin.config_schema),
-                })
-            }
             [Segment::Key(channels), Segment::Key(id)] if channels == "channels" => {
                 let own = self
                     .installed_channel(id)?

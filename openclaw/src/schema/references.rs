@@ -1,6 +1,6 @@
 //! Names in a config for things that are not there. Whether that makes it invalid depends on the release.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -50,11 +50,14 @@ impl Schema {
         search.found
     }
 
-    /// The package to install for a plugin, a channel or a search provider of this name.
-    pub fn official(&self, name: &str) -> Option<Official> {
-        self.pack
-            .official_plugins()
-            .find(|plugin| plugin.id == name || plugin.channels.iter().chain(&plugin.search).any(|id| id == name))
+    /// The package that would bring the plugin, channel or search provider of this name.
+    pub fn official(&self, referent: Referent, name: &str) -> Option<Official> {
+        self.pack.official_plugins().find(|plugin| match referent {
+            Referent::Plugin => plugin.id == name,
+            Referent::Channel | Referent::HeartbeatTarget => plugin.channels.iter().any(|id| id == name),
+            Referent::SearchProvider => plugin.search.iter().any(|id| id == name),
+            Referent::Agent | Referent::PluginPath | Referent::Model => false,
+        })
     }
 
     pub fn search_providers(&self) -> Vec<String> {
@@ -62,6 +65,18 @@ impl Schema {
             .bundled_plugins()
             .chain(self.plugins.iter().cloned())
             .flat_map(|plugin| plugin.search_providers())
+            .collect()
+    }
+
+    pub fn channels(&self) -> Vec<String> {
+        let packed = self
+            .keys_at(&"channels".into())
+            .into_iter()
+            .filter(|key| !["defaults", "modelByChannel"].contains(&key.as_str()));
+        packed
+            .chain(self.plugins.iter().flat_map(|plugin| plugin.channels.clone()))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
             .collect()
     }
 
@@ -130,10 +145,6 @@ impl<'a> Search<'a> {
             for (path, name) in self.texts(pattern).into_iter().filter(|(_, name)| is_closed && !exists(name)) {
                 let is_fatal = match rule {
                     Some(Rule::BoundAgentsExist) if name == MAIN => self.enforces(Rule::BoundMainExists),
-                    // Without a list, only a group that is named with its channel is looked at.
-                    Some(Rule::BroadcastAgentsExist) if listed.is_empty() => {
-                        path.segments()[1].as_key().is_some_and(|group| group.contains(':'))
-                    }
                     Some(rule) => self.enforces(rule),
                     None => self.schema.accepts(&path),
                 };
@@ -179,7 +190,7 @@ impl<'a> Search<'a> {
             if !self.schema.accepts(&path) {
                 let is_asked_for = self.asks_for(id) && !self.schema.has_plugin(id);
                 if is_asked_for
-                    || self.schema.official(id).is_some()
+                    || self.schema.official(Referent::Channel, id).is_some()
                     || (section.is_object() && KEYS.rows("channels", id).next().is_some())
                 {
                     self.note(path, Referent::Channel, id, !is_asked_for || self.enforces(Rule::StaleChannelsExist));
@@ -187,7 +198,7 @@ impl<'a> Search<'a> {
             } else if section["enabled"] != false
                 && !self.schema.has_plugin(id)
                 && self.schema.installed_channel(id).is_none()
-                && self.schema.official(id).is_some()
+                && self.schema.official(Referent::Channel, id).is_some()
             {
                 self.note(path, Referent::Channel, id, false);
             }
@@ -214,12 +225,10 @@ impl<'a> Search<'a> {
             if self.enforces(Rule::SearchProviderExists)
                 && !self.schema.search_providers().iter().any(|provider| provider == id)
             {
-                let is_expected =
-                    match self.schema.official(id).filter(|plugin| plugin.search.iter().any(|provider| provider == id))
-                    {
-                        Some(plugin) => self.asks_for(id) || self.asks_for(&plugin.id),
-                        None => self.asks_for(id) && !self.schema.has_plugin(id),
-                    };
+                let is_expected = match self.schema.official(Referent::SearchProvider, id) {
+                    Some(plugin) => self.asks_for(id) || self.asks_for(&plugin.id),
+                    None => self.asks_for(id) && !self.schema.has_plugin(id),
+                };
                 self.note(path, Referent::SearchProvider, id, !is_expected);
             }
         }
