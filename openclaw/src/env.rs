@@ -6,8 +6,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::config::KeyPath;
 use crate::dotenv;
 use crate::paths::Paths;
+use crate::service::Service;
 
 /// Where a variable's value comes from.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,6 +54,18 @@ impl Env {
             }
         }
         env
+    }
+
+    /// Adds the variables that `config` refers to and that only the gateway's service sets.
+    pub fn with_service(mut self, service: Option<&Service>, config: &Value) -> Self {
+        let Some(service) = service else { return self };
+        let names = KeyPath::strings(config).into_iter().flat_map(|(_, text)| references(text));
+        for variable in names.filter_map(|name| service.variable(name)) {
+            let origin =
+                Origin::File { path: variable.place.file().to_owned(), line: variable.place.location().line() };
+            self.offer(&variable.name, &variable.value, origin);
+        }
+        self
     }
 
     /// The files that OpenClaw takes variables from, strongest first.

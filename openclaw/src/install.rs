@@ -13,6 +13,7 @@ use crate::package::Package;
 use crate::paths::Paths;
 use crate::release::{Requested, Target, Version};
 use crate::secrets::{self, Known};
+use crate::service;
 
 /// What the user asked the checks to do.
 #[derive(Debug, Clone, Default)]
@@ -92,7 +93,9 @@ impl Install {
     }
 
     pub fn env(&self) -> &Env {
-        self.env.get_or_init(|| Env::load(&self.paths, self.written()))
+        self.env.get_or_init(|| {
+            Env::load(&self.paths, self.written()).with_service(service::of(self).as_deref(), self.written())
+        })
     }
 
     pub fn package(&self) -> Option<&Package> {
@@ -128,7 +131,7 @@ impl Install {
 
     /// The secret values in the config, the environment and the gateway's service.
     pub fn known_secrets(&self) -> Known {
-        let mut known = crate::service::secrets(self);
+        let mut known = service::secrets(self);
         known.add_from(self.settings());
         for (name, variable) in self.env().iter() {
             // The process has many opaque values that are no secret, such as a terminal's name.
