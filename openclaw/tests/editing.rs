@@ -75,7 +75,7 @@ fn a_line_comment_never_swallows_what_follows_it() {
     check(
         "{\n  a: 1, // note\n  b: { c: 2 }\n}",
         |draft| moved(draft, "a", "b.a"),
-        "{\n  b: { c: 2, a: 1 // note\n }\n}",
+        "{\n  b: {\n    c: 2,\n    a: 1 // note\n  }\n}",
     );
 }
 

@@ -84,6 +84,9 @@ impl Style {
     /// Adds `fragment` as the last item of a container whose own line is indented by `outer`.
     pub fn append(&self, container: &mut Container, outer: &str, name: Option<&str>, fragment: Fragment) {
         let Fragment { mut item, indent: old_indent } = fragment;
+        if self.step.is_some() && is_on_one_line(container) && needs_lines(&mut item) {
+            self.unfold(container, outer);
+        }
         let sibling_indent = container.items.last().and_then(|last| trivia::indentation(&last.lead));
         let opens = container.items.is_empty() && self.step.is_some();
         let own_line = opens || sibling_indent.is_some();
@@ -118,6 +121,20 @@ impl Style {
             container.tail.push(' ');
         }
         container.items.push(item);
+    }
+
+    /// Puts each item of a container that was written on one line on a line of its own.
+    fn unfold(&self, container: &mut Container, outer: &str) {
+        for item in &mut container.items {
+            item.lead = format!("{}{}{}", item.lead.trim_end(), self.line_end, self.deeper(outer));
+        }
+        container.tail = format!("{}{}{outer}", container.tail.trim_end(), self.line_end);
+        container.trailing_comma |= self.trailing_commas;
+    }
+
+    /// The style for what goes inside a container that is written on one line.
+    pub fn on_one_line(&self) -> Self {
+        Self { step: None, ..self.clone() }
     }
 
     /// The key under another name, in the quotes it had.
@@ -161,6 +178,17 @@ impl Style {
     fn deeper(&self, indent: &str) -> String {
         format!("{indent}{}", self.step.as_deref().unwrap_or("  "))
     }
+}
+
+pub(super) fn is_on_one_line(container: &Container) -> bool {
+    !container.items.is_empty() && container.items.iter().all(|item| !item.lead.contains('\n'))
+}
+
+/// Whether an item has a comment above it, ends in one, or spans lines.
+pub(super) fn needs_lines(item: &mut Item) -> bool {
+    let mut spans_lines = trivia::comments(&item.lead).next().is_some() || trivia::ends_in_line_comment(&item.trail);
+    item.each_inner_trivia(&mut |text| spans_lines |= text.contains('\n'));
+    spans_lines
 }
 
 /// The white space before the item at `position`, or before the closing bracket.

@@ -1,9 +1,9 @@
 //! Cutting and pasting the text of a value, in whichever file holds it.
 
 use super::layers::Place;
-use super::layout::{Fragment, Style};
+use super::layout::{Fragment, Style, is_on_one_line, needs_lines};
 use super::tree::{Container, Item, Node, Shape};
-use super::{Document, INCLUDE, KeyPath, Segment, trivia};
+use super::{Document, INCLUDE, KeyPath, trivia};
 
 impl Document {
     fn item_mut(&mut self, place: &Place) -> Option<(&mut Item, &Style)> {
@@ -86,16 +86,24 @@ impl Document {
         home: Option<usize>,
         make: impl FnOnce(&Style) -> Fragment,
     ) -> Option<()> {
-        let (depth, mut place) = self.anchor(path, home)?;
-        let (last, between) = path.segments()[depth..].split_last()?;
-        for (segment, next) in between.iter().zip(&path.segments()[depth + 1..]) {
-            let shape = if next.as_key().is_some() { Shape::Object } else { Shape::List };
-            let item = Item::bare(Node::Container(Container::empty(shape)));
-            place = self.append(&place, segment, Fragment { item, indent: String::new() })?;
-        }
-        let mut fragment = make(&self.files[place.file].style);
+        let (depth, place) = self.anchor(path, home)?;
+        let (first, rest) = path.segments()[depth..].split_first()?;
+        let file_style = &self.files[place.file].style;
+        let is_tight = self.item(&place).container().is_some_and(is_on_one_line);
+        let mut fragment = make(&if is_tight { file_style.on_one_line() } else { file_style.clone() });
         self.anchor_includes(&mut fragment.item, place.file);
-        self.append(&place, last, fragment).map(drop)
+
+        let style =
+            if is_tight && !needs_lines(&mut fragment.item) { file_style.on_one_line() } else { file_style.clone() };
+        for segment in rest.iter().rev() {
+            let mut wrapper = Container::empty(if segment.as_key().is_some() { Shape::Object } else { Shape::List });
+            style.append(&mut wrapper, "", segment.as_key(), fragment);
+            fragment = Fragment { item: Item::bare(Node::Container(wrapper)), indent: String::new() };
+        }
+        let outer = self.indent(&place);
+        let (item, style) = self.item_mut(&place)?;
+        style.append(item.container_mut()?, &outer, first.as_key(), fragment);
+        Some(())
     }
 
     /// The existing container to write `path` under, and how many segments lead to it.
@@ -118,14 +126,6 @@ impl Document {
         let contested = trail.iter().rposition(|items| !items.iter().all(is_object));
         let shallowest = if home == Some(0) { deepest } else { contested.unwrap_or(0) };
         (shallowest..=deepest).rev().find_map(at_home).or_else(|| Some((deepest, levels[deepest].last()?.clone())))
-    }
-
-    fn append(&mut self, place: &Place, segment: &Segment, fragment: Fragment) -> Option<Place> {
-        let outer = self.indent(place);
-        let (item, style) = self.item_mut(place)?;
-        let container = item.container_mut()?;
-        style.append(container, &outer, segment.as_key(), fragment);
-        Some(place.child(container.items.len() - 1))
     }
 
     /// A relative `$include` would mean another file in another folder, so there it becomes absolute.

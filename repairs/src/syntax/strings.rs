@@ -19,11 +19,13 @@ pub(super) fn scan(text: &str, at: usize, key: &str, fixes: &mut Vec<Fix>) -> Op
 
     let plain_end = (open == straight && !is_path).then(|| closing_quote(body, straight)).flatten();
     let line = body.char_indices().take_while(|(_, c)| !matches!(c, '\r' | '\n'));
-    let mut ends = line.filter(|(_, c)| *c == straight || curly.contains(c));
+    let mut ends = line.clone().filter(|(_, c)| *c == straight || curly.contains(c));
     let (end, close) = (plain_end.filter(|end| may_follow(&body[end + 1..])).map(|end| (end, straight)))
         .or_else(|| ends.find(|(end, c)| *c == straight || may_follow(&body[end + c.len_utf8()..])))
         .filter(|(_, close)| *close != straight || open != straight || is_path)
-        .or(plain_end.map(|end| (end, straight)))?;
+        .or(plain_end.map(|end| (end, straight)))
+        // With the comma after it missing too, the first curly quote is all there is to go by.
+        .or_else(|| line.clone().find(|(_, c)| open != straight && curly.contains(c)))?;
 
     let length = open.len_utf8() + end + close.len_utf8();
     let inner = if is_path { doubled(&body[..end]) } else { body[..end].to_owned() };
