@@ -1,5 +1,11 @@
 //! The `auth/` checks.
 
+mod cooldowns;
+pub(crate) mod gateway_auth;
+mod gateway_token;
+mod oauth_expiry;
+mod wording;
+
 use crate::Check;
 
-pub const CHECKS: &[Check] = &[];
+pub const CHECKS: &[Check] = &[oauth_expiry::CHECK, cooldowns::CHECK, gateway_token::CHECK];

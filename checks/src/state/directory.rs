@@ -10,7 +10,7 @@ use crate::{Check, Finding, Outcome};
 
 pub const CHECK: Check = Check {
     id: "state/directory",
-    what: "The state folder exists and its owner can write to it.",
+    what: "The state folder exists, its owner can write to it, and it is on a local disk that has room and is not synced to a cloud.",
     why: "It holds the sessions, logins and credentials. Without it the gateway starts from nothing, or not at all.",
     repair: "Creates a missing folder, which does not bring its data back, or gives its owner full rights on it.",
     run,
@@ -30,7 +30,8 @@ fn run(install: &Install) -> Outcome {
         Finding::warning(format!("run {run} was interrupted, or is still going"))
             .hint("`clawdoctor --non-interactive` clears up after it; `clawdoctor undo` takes it back")
     });
-    Ok(problem.map(|finding| finding.in_file(state)).into_iter().chain(interrupted).collect())
+    let of_disk = state.is_dir().then(|| super::volume::findings(state)).into_iter().flatten();
+    Ok(problem.into_iter().chain(of_disk).map(|finding| finding.in_file(state)).chain(interrupted).collect())
 }
 
 fn missing(install: &Install) -> Finding {

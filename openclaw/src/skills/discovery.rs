@@ -4,6 +4,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
+use super::manifest::has_bare_colon;
 use super::{Manifest, Skill, Source, listed_paths};
 use crate::release::Version;
 use crate::{Install, files};
@@ -16,6 +17,8 @@ const ENTRY_LIMIT: usize = 20_000;
 
 /// From this release on, a link may not lead out of a root that the agent can write to.
 const CONTAINED_SINCE: Version = Version::new(2026, 3, 7);
+/// Earlier releases skip a skill whose front matter is not strictly YAML.
+const LENIENT_SINCE: Version = Version::new(2026, 3, 31);
 
 pub(super) fn skills_in(install: &Install, source: Source, root: &Path) -> Vec<Skill> {
     let is_candidate = |entry: &walkdir::DirEntry| {
@@ -30,6 +33,7 @@ pub(super) fn skills_in(install: &Install, source: Source, root: &Path) -> Vec<S
         let Some(folder) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
         match files::read_text(&folder.path().join("SKILL.md"), SIZE_LIMIT) {
             Err(error) if error.is(std::io::ErrorKind::NotFound) => continue,
+            Ok(text) if install.release() < LENIENT_SINCE && has_bare_colon(&text) => {}
             text => skills.extend(text.ok().and_then(|text| skill(source, folder.path(), &text))),
         }
         walk.skip_current_dir();

@@ -70,6 +70,13 @@ impl Manifest {
     }
 }
 
+/// Whether a field breaks YAML in the usual way: by a colon in text that has no quotes.
+pub(super) fn has_bare_colon(text: &str) -> bool {
+    let is_bare = |value: &str| !value.starts_with(['"', '\'', '{', '[', '|', '>']) && value.contains(": ");
+    let block = split_front_matter(text).unwrap_or_default().0;
+    fields(block).any(|(_, source)| source.lines().next().is_some_and(|line| is_bare(line.trim())))
+}
+
 /// Each top-level key, with the source of its value: the rest of its line and the indented lines below.
 fn fields(mut block: &str) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || {

@@ -1,1 +1,7 @@
-//! Planners: auth.
+//! Planners for logins and the gateway's token.
+
+pub mod gateway_token;
+mod lock;
+mod refresh;
+
+pub use refresh::{Encoding, Provider, Refresh};

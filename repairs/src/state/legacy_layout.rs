@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use openclaw::Install;
 use openclaw::config::parse_value;
 use openclaw::files::{self, MIB, Optional};
+use openclaw::{Install, sqlite};
 use serde_json::Value;
 
+use super::in_use::{self, InUse};
 use super::session_index::{self, Index, Keys};
 use crate::{Action, Content, Replaces};
 
@@ -27,6 +28,8 @@ pub struct Relocation {
 pub enum Error {
     #[error(transparent)]
     Read(#[from] files::Error),
+    #[error(transparent)]
+    InUse(#[from] InUse),
     #[error("{} is not a session index: {why}", path.display())]
     Index { path: PathBuf, why: String },
 }
@@ -62,6 +65,18 @@ impl Relocation {
             self.actions.push(Action::Move { from: old.to_owned(), to: new.clone() });
         }
         new
+    }
+
+    /// Moves a database and its sidecars under one name, so that no log ever meets another's database.
+    fn take_database(&mut self, old: &Path) {
+        let mut new = self.to.join(old.file_name().unwrap_or_default());
+        if !sqlite::family(&new).is_empty() {
+            new = beside(&new);
+            self.set_aside.push(new.clone());
+        }
+        let members =
+            sqlite::family_names(old).zip(sqlite::family_names(&new)).filter(|(from, _)| files::occupied(from));
+        self.actions.extend(members.map(|(from, to)| Action::Move { from, to }));
     }
 
     fn remove_old_folder(mut self) -> Self {
@@ -144,15 +159,23 @@ pub fn agent_folder(install: &Install) -> Result<Option<Relocation>, Error> {
     let old = install.paths.state.join("agent");
     let overrides =
         ["OPENCLAW_AGENT_DIR", "PI_CODING_AGENT_DIR"].into_iter().filter_map(|name| install.env().get(name));
-    let mut in_use = overrides
+    let mut chosen = overrides
         .map(|path| install.paths.expand(path))
         .chain(install.agents().iter().map(|agent| agent.agent_dir.clone()));
     let Some(mut plan) = Relocation::between(old, install.default_agent().agent_dir.clone()) else { return Ok(None) };
     let entries = files::list(&plan.from)?;
-    if entries.is_empty() || in_use.any(|folder| folder.starts_with(&plan.from)) {
+    if entries.is_empty() || chosen.any(|folder| folder.starts_with(&plan.from)) {
         return Ok(None);
     }
-    entries.iter().for_each(|old| _ = plan.take(old));
+    let databases: Vec<_> =
+        entries.iter().filter(|path| path.extension().is_some_and(|kind| kind == "sqlite")).cloned().collect();
+    in_use::require_closed(&databases)?;
+    plan.actions.extend((!databases.is_empty()).then(|| in_use::still_closed(databases.clone())));
+    databases.iter().for_each(|database| plan.take_database(database));
+    let is_taken = |path: &PathBuf| {
+        databases.iter().flat_map(|database| sqlite::family_names(database)).any(|member| member == *path)
+    };
+    entries.iter().filter(|path| !is_taken(path)).for_each(|old| _ = plan.take(old));
     Ok(Some(plan.remove_old_folder()))
 }
 
@@ -182,7 +205,7 @@ pub fn whatsapp_login(install: &Install) -> Result<Option<Relocation>, Error> {
 }
 
 /// The files that WhatsApp's client library writes.
-fn is_whatsapp_key(path: &Path) -> bool {
+pub fn is_whatsapp_key(path: &Path) -> bool {
     const KINDS: [&str; 8] = [
         "app-state-sync-",
         "session-",

@@ -1,0 +1,43 @@
+//! How findings speak of logins and of time.
+
+use jiff::SignedDuration;
+use openclaw::Install;
+use openclaw::logins::{Login, Owner, Store};
+use openclaw::process::quote;
+
+/// "the login anthropic:default of agent work".
+pub fn name(install: &Install, store: &Store, login: &Login) -> String {
+    match (&store.owner, install.agents()) {
+        (Owner::Agent(id), _) => format!("the login {} of agent {id}", login.id),
+        (Owner::Shared, [only]) => format!("the login {} of agent {}", login.id, only.id),
+        (Owner::Shared, _) => format!("the shared login {}", login.id),
+    }
+}
+
+/// A length of time in its largest whole unit, whatever its sign.
+pub fn span(duration: SignedDuration) -> String {
+    let minutes = duration.as_mins().abs();
+    let (number, unit) = match minutes {
+        ..120 => (minutes.max(1), "minute"),
+        120..2880 => (minutes / 60, "hour"),
+        _ => (minutes / 1440, "day"),
+    };
+    format!("{number} {unit}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The command that replaces a login.
+pub fn log_in_again(install: &Install, store: &Store, login: &Login) -> String {
+    let profile =
+        install.paths.profile.as_ref().map(|profile| format!(" --profile {}", profile.as_str())).unwrap_or_default();
+    let agent = match &store.owner {
+        Owner::Agent(id) if install.release() >= openclaw::sqlite::LOGINS_SINCE => format!(" --agent {id}"),
+        _ => String::new(),
+    };
+    let auth = format!("openclaw{profile} models auth{agent}");
+    match login.provider.as_str() {
+        "anthropic" | "claude-cli" => {
+            format!("run `claude setup-token`, and give the token to `{auth} setup-token --provider anthropic`")
+        }
+        provider => format!("log in again with `{auth} login --provider {}`", quote(provider)),
+    }
+}

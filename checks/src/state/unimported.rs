@@ -1,0 +1,125 @@
+//! The part of `state/legacy-layout` for JSON stores that the target release keeps in SQLite.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use openclaw::logins::{self, Format};
+use openclaw::sqlite::{self, Database};
+use openclaw::{Install, sessions};
+use repairs::state::in_use;
+use repairs::state::sqlite_import::{self, Scope};
+use repairs::{Action, Class, Repair};
+
+use super::databases;
+use crate::{Finding, Severity};
+
+/// OpenClaw's doctor refreshes every login that expires within this time, without asking.
+const REFRESHED_WITHIN: SignedDuration = SignedDuration::from_hours(25);
+
+pub(super) fn findings(install: &Install) -> Vec<Finding> {
+    let (indexes, login_files) = (session_indexes(install), login_files(install));
+    if indexes.is_empty() && login_files.is_empty() {
+        return Vec::new();
+    }
+    let release = install.release();
+    let package = install.package().filter(|package| package.version == release);
+    let severity = if package.is_some() { Severity::Error } else { Severity::Warning };
+    let finding = |what: &str, file| Finding::new(severity, format!("{release} {what}")).in_file(file);
+    let of_sessions =
+        indexes.into_iter().map(|file| finding("will not start until these sessions are imported into SQLite", file));
+    let of_logins: Vec<_> = login_files
+        .into_iter()
+        .map(|file| finding("cannot use these logins until they are imported into SQLite", file))
+        .collect();
+
+    let ready = package.ok_or_else(|| format!("install OpenClaw {release}, then run `clawdoctor --repair`"));
+    let (package, guard) = match ready.and_then(|package| Ok((package, guard(install)?))) {
+        Ok(ready) => ready,
+        Err(hint) => return of_sessions.chain(of_logins).map(|finding| finding.hint(&hint)).collect(),
+    };
+    let repair =
+        |class, summary: &str, hand_off| Repair::new(class, summary, [guard.clone(), Action::HandOff(hand_off)]);
+    let narrow = || {
+        repair(
+            Class::Safe,
+            "Have OpenClaw import the sessions",
+            sqlite_import::hand_off(install, package, Scope::Sessions),
+        )
+        .shared()
+    };
+    let whole = || sqlite_import::hand_off(install, package, Scope::Everything);
+
+    let (for_sessions, for_logins): (Arc<Repair>, _) = if of_logins.is_empty() {
+        (narrow(), None)
+    } else if would_spend_a_token(install) {
+        // With no snapshot, no undo can bring the spent token back.
+        let summary = "Have OpenClaw import the logins and refresh those that are due, which cannot be undone";
+        let unwatched = repairs::HandOff { watched: Vec::new(), ..whole() };
+        (narrow(), Some(repair(Class::Attended, summary, unwatched).irreversible().shared()))
+    } else {
+        let both =
+            repair(Class::Safe, "Have OpenClaw import its old files, and keep the config as it is", whole()).shared();
+        (both.clone(), Some(both))
+    };
+    let hint =
+        "if OpenClaw cannot import a file, it says why; moving that file aside lets the gateway start without it";
+    let of_sessions = of_sessions.map(|finding| finding.repair(for_sessions.clone()));
+    let of_logins = of_logins.into_iter().map(|finding| Finding { repair: for_logins.clone(), ..finding });
+    of_sessions.chain(of_logins).map(|finding| finding.hint(hint)).collect()
+}
+
+/// The first action of a hand-off, or what has to happen before one.
+fn guard(install: &Install) -> Result<Action, String> {
+    // OpenClaw may put an empty database in the place of one that it cannot open.
+    if databases::problems(install).iter().any(|finding| finding.severity == Severity::Error) {
+        return Err("first mend what `state/databases` reports".to_owned());
+    }
+    in_use::require_idle(install).map_err(|in_use| format!("{in_use}; stop it, then run `clawdoctor --repair`"))
+}
+
+fn session_indexes(install: &Install) -> Vec<PathBuf> {
+    if install.release() < sqlite::SESSIONS_SINCE {
+        return Vec::new();
+    }
+    let configured = install.agents().iter().map(|agent| sessions::Store::of(install, agent).index);
+    let on_disk = openclaw::files::list(&install.paths.state.join("agents")).unwrap_or_default();
+    let folders = on_disk
+        .into_iter()
+        .chain([install.paths.state.clone()])
+        .map(|root| root.join("sessions").join(sessions::INDEX_FILE));
+    let mut indexes: Vec<_> = configured.chain(folders).filter(|index| index.is_file()).collect();
+    indexes.sort();
+    indexes.dedup();
+    indexes.retain(|index| !has_receipt(install, index));
+    indexes
+}
+
+/// OpenClaw leaves an imported index in place while a missing plugin may still need it, and starts all the same.
+fn has_receipt(install: &Install, index: &Path) -> bool {
+    let size = index.metadata().map_or(0, |file| file.len());
+    let receipt = Database::read(&sqlite::state_database(&install.paths), |database| {
+        let mut query =
+            database.prepare("SELECT 1 FROM migration_sources WHERE source_path = ? AND source_size_bytes = ?")?;
+        Ok(query.exists((index.to_string_lossy(), size.cast_signed()))?)
+    });
+    matches!(receipt, Ok(Some(true)))
+}
+
+fn login_files(install: &Install) -> Vec<PathBuf> {
+    if logins::format_of(install) == Format::Json {
+        return Vec::new();
+    }
+    let stores = logins::stores(install);
+    let waiting = stores.iter().flatten().filter(|store| store.format == Format::Json && !store.logins.is_empty());
+    waiting.map(|store| store.path.clone()).collect()
+}
+
+fn would_spend_a_token(install: &Install) -> bool {
+    let soon = Timestamp::now() + REFRESHED_WITHIN;
+    let stores = logins::stores(install);
+    let mut credentials = stores.logins().map(|(_, login)| &login.credential);
+    credentials.any(|credential| {
+        credential.refresh_token().is_some() && credential.expires().is_none_or(|expires| expires < soon)
+    })
+}

@@ -1,0 +1,91 @@
+//! Having OpenClaw import the JSON stores that its gateway will not import by itself.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use openclaw::access::Owner;
+use openclaw::env::Origin;
+use openclaw::package::Package;
+use openclaw::paths::{CONFIG_NAMES, Paths};
+use openclaw::process::Command;
+use openclaw::service::{self, Runtime};
+use openclaw::{Install, files, sessions};
+
+use crate::HandOff;
+
+/// Gigabytes of history take a long time, and a kill half-way only wastes it.
+const DEADLINE: Duration = Duration::from_secs(60 * 60);
+
+/// Folders of the state that can be huge, and that no import changes.
+const BULK: [&str; 10] =
+    ["backups", "browser", "cache", "extensions", "logs", "media", "npm", "sandboxes", "tmp", "tools"];
+
+/// The narrowest of OpenClaw's commands that does the job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Sessions,
+    /// Only its whole doctor imports logins. That also folds TOOLS.md into AGENTS.md, and refreshes logins that are due.
+    Everything,
+}
+
+pub fn hand_off(install: &Install, package: &Package, scope: Scope) -> HandOff {
+    let paths = &install.paths;
+    let arguments: &[&str] = match scope {
+        Scope::Sessions => &["doctor", "--session-sqlite", "import", "--session-sqlite-all-agents"],
+        Scope::Everything => &["doctor", "--fix", "--non-interactive"],
+    };
+    let command =
+        command(install, package, arguments).env("OPENCLAW_SERVICE_REPAIR_POLICY", "external").within(DEADLINE);
+
+    let mut watched = vec![paths.state.clone()];
+    let mut ignored: Vec<_> = BULK.iter().map(|name| paths.state.join(name)).filter(|folder| folder.exists()).collect();
+    for agent in install.agents() {
+        let store = sessions::Store::of(install, agent);
+        watched.extend([agent.agent_dir.clone(), agent.workspace.clone()]);
+        watched.extend(store.folders().into_iter().map(Path::to_owned));
+        ignored.extend(project_folders(&agent.workspace, paths));
+    }
+    watched
+        .retain(|folder| *folder == paths.state || !files::resolve(folder).starts_with(files::resolve(&paths.state)));
+    watched.sort();
+    watched.dedup_by(|inner, outer| inner.starts_with(outer));
+
+    let includes = install.config().into_iter().flat_map(|config| config.sources()).map(|source| source.path.clone());
+    let mut kept: Vec<_> = includes.chain([paths.config.clone(), paths.state.join(CONFIG_NAMES[0])]).collect();
+    kept.sort();
+    kept.dedup();
+    HandOff { command, watched, ignored, kept }
+}
+
+/// The release's own command line, aimed at this install and run as its owner.
+/// It starts the package directly, since the `openclaw` on PATH may be another release, or a link to us.
+pub fn command(install: &Install, package: &Package, arguments: &[&str]) -> Command {
+    let paths = &install.paths;
+    let of_service = service::of(install).and_then(|service| match service.runtime()? {
+        (Runtime::Node, program) => service.path_of(program).filter(|node| node.is_file()),
+        _ => None,
+    });
+    let script = package.root.join("openclaw.mjs");
+    let profile = paths.profile.iter().flat_map(|profile| ["--profile", profile.as_str()]);
+    let words = [script.as_os_str()].into_iter().chain(profile.chain(arguments.iter().copied()).map(OsStr::new));
+    // Root's own home is of no use to the user whose install this is.
+    let is_theirs = Owner::current().is_root() && Owner::nearest(&paths.state) != Owner::nearest(&paths.user_home);
+    let home = paths.state.parent().filter(|_| is_theirs).unwrap_or(&paths.user_home);
+    let command = Command::new(of_service.unwrap_or_else(|| "node".into()), words).as_owner_of(&paths.state);
+
+    // It starts in another folder, where a relative path would lead astray.
+    let places =
+        [("OPENCLAW_HOME", &paths.home), ("OPENCLAW_STATE_DIR", &paths.state), ("OPENCLAW_CONFIG_PATH", &paths.config)];
+    let chosen = places
+        .into_iter()
+        .filter(|(name, _)| install.env().variable(name).is_some_and(|set| set.origin == Origin::Process));
+    chosen.fold(command.env("HOME", home).in_folder(home), |command, (name, path)| command.env(name, path))
+}
+
+/// What the user keeps in a workspace, beside the files that OpenClaw looks after.
+fn project_folders(workspace: &Path, paths: &Paths) -> impl Iterator<Item = PathBuf> {
+    let is_project =
+        |entry: &PathBuf| entry.is_dir() && !entry.ends_with(".openclaw") && !paths.state.starts_with(entry);
+    files::list(workspace).unwrap_or_default().into_iter().filter(is_project)
+}
