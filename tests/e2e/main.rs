@@ -2,6 +2,8 @@
 #![cfg(unix)]
 #![allow(clippy::disallowed_methods, clippy::unwrap_used)]
 
+mod config;
+mod doctor;
 mod exports;
 mod imports;
 mod migrations;

@@ -1,6 +1,8 @@
 //! A scratch home, and the binary run inside it.
 #![allow(dead_code, reason = "each suite uses a part")]
 
+pub mod faults;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
