@@ -15,6 +15,9 @@ Examples:
   clawdoctor --repair             apply the recommended repairs
   clawdoctor --lint --json        for scripts: exit 1 on a warning or an error
   clawdoctor undo                 take the last run back
+  clawdoctor upgrade-check latest would the gateway start after an upgrade?
+  clawdoctor migrate claude       move in from Claude, after a preview
+  clawdoctor export hermes        move out to Hermes, after a preview
 
 Exit codes: 0 no error remains, 1 an error remains, 2 could not run.";
 
@@ -56,6 +59,19 @@ pub enum Command {
     Export(export::Args),
     /// Install or guard the gateway's service
     Gateway(gateway::Args),
+    /// Print a summary that is safe to paste into a bug report
+    Report,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `man -l -`
+    Man,
+}
+
+impl Cli {
+    pub fn wants_json(&self) -> bool {
+        let doctor = if let Some(Command::Doctor(args)) = &self.command { args } else { &self.doctor };
+        self.global.json || doctor.format == doctor::Format::Json
+    }
 }
 
 #[derive(Debug, clap::Args)]

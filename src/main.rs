@@ -33,7 +33,7 @@ fn main() -> ExitCode {
         return code;
     }
     let cli = Cli::parse();
-    let console = Console::new(cli.global.json);
+    let console = Console::new(cli.wants_json());
     let exit = commands::run(cli, &console).unwrap_or_else(|error| {
         console.fatal(&error);
         Exit::CouldNotRun

@@ -10,7 +10,7 @@ use strum::VariantNames;
 use crate::Exit;
 use crate::cli::Global;
 use crate::doctor::{self, Mode, Policy, Selection};
-use crate::output::{Console, json, report};
+use crate::output::{Console, json, prometheus, report};
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
 #[group(skip)]
@@ -45,6 +45,9 @@ pub struct Args {
     /// Leave out findings below this [default: info; with --lint, warning]
     #[arg(long, value_name = "LEVEL", value_parser = PossibleValuesParser::new(Severity::VARIANTS).try_map(|name| name.parse::<Severity>()))]
     severity_min: Option<Severity>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
     /// Give the gateway a random token
     #[arg(long)]
     generate_gateway_token: bool,
@@ -59,6 +62,14 @@ pub struct Args {
     import_source: Option<PathBuf>,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Prometheus,
+}
+
 impl Args {
     fn policy(&self, console: &Console) -> Policy {
         let mode = match (self.repair, self.non_interactive) {
@@ -68,7 +79,7 @@ impl Args {
             (true, true) => Mode::RepairUnattended,
             (false, true) => Mode::Unattended,
             (false, false) if self.dry_run => Mode::Repair,
-            (false, false) if console.can_ask() => Mode::Ask,
+            (false, false) if console.can_ask() && self.format == Format::Text => Mode::Ask,
             (false, false) if self.generate_gateway_token => Mode::Requested,
             (false, false) => Mode::Look,
         };
@@ -91,15 +102,19 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
         import_source: args.import_source,
     };
     let install = global.install(console, options)?;
+    let profile = install.paths.profile.clone();
     let result = doctor::treat(install, &selection, policy, console)?;
 
     let ok = !result.has_remaining(if args.lint { shown_from } else { Severity::Error });
     if console.is_json() {
         console.json(&json::Envelope::new(&result, ok, console));
+    } else if args.format == Format::Prometheus {
+        console.line(prometheus::render(&result, ok, profile.as_ref()).trim_end());
     } else {
         report::print(&result, args.all, console);
     }
-    // As with OpenClaw's doctor, a bare `--json` has done its job once it has made a report.
-    let is_bare_json = console.is_json() && policy.mode == Mode::Look && !args.lint;
-    Ok(Exit::unless_problem(!ok && !is_bare_json))
+    // As with OpenClaw's doctor, a report for programs has done its job once it is made.
+    let only_reports =
+        (console.is_json() || args.format == Format::Prometheus) && policy.mode == Mode::Look && !args.lint;
+    Ok(Exit::unless_problem(!ok && !only_reports))
 }

@@ -5,7 +5,9 @@ pub mod doctor;
 pub mod export;
 pub mod gateway;
 mod history;
+mod manuals;
 pub mod migrate;
+mod report;
 pub mod undo;
 pub mod upgrade_check;
 
@@ -27,5 +29,8 @@ pub fn run(Cli { command, doctor, global }: Cli, console: &Console) -> anyhow::R
         Command::Onboard(args) => migrate::onboard(args, &global, console),
         Command::Export(args) => export::run(args, &global, console),
         Command::Gateway(args) => gateway::run(args, &global, console),
+        Command::Report => report::run(&global, console),
+        Command::Completions { shell } => Ok(manuals::completions(shell, console)),
+        Command::Man => manuals::man(console),
     }
 }

@@ -4,6 +4,7 @@ mod console;
 pub mod findings;
 pub mod json;
 pub mod preview;
+pub mod prometheus;
 pub mod report;
 
 pub use console::Console;

@@ -42,6 +42,11 @@ impl History {
         self.starting_with(format!("{table}\t")).filter(move |row| row.holds_in(release))
     }
 
+    /// Whether any table has `key`. This reads the whole history.
+    pub fn has_key(self, key: &str) -> bool {
+        self.0.lines().filter_map(Row::parse).any(|row| row.key == key)
+    }
+
     fn starting_with(self, prefix: String) -> impl Iterator<Item = Row> {
         let bytes = self.0.as_bytes();
         let line_around = |at: usize| bytes[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);

@@ -13,3 +13,9 @@ pub use version::{NotAVersion, Version};
 pub fn latest() -> Version {
     Pack::nearest(Version::new(u16::MAX, 12, 0)).version
 }
+
+/// Whether any release has a setting of this name, anywhere in its config.
+pub fn is_setting_name(name: &str) -> bool {
+    // Two sections that were already retired in the first release.
+    matches!(name, "routing" | "agent") || history::KEYS.has_key(name)
+}
