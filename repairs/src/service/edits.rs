@@ -150,7 +150,8 @@ impl Edits {
         Repair::new(Class::Service, summary, actions)
     }
 
-    pub(super) fn writes(&self) -> Vec<Action> {
+    /// The new content of each file that is edited.
+    pub fn writes(&self) -> Vec<Action> {
         let mut sources: Vec<_> = self.0.iter().map(|(place, _)| &place.source).collect();
         sources.sort_by_key(|source| &source.path);
         sources.dedup_by_key(|source| &source.path);
