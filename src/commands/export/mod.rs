@@ -1,10 +1,38 @@
+//! `clawdoctor export`.
+
+mod bar;
+mod hermes;
+mod report;
+mod starchild;
+mod verify;
+
+use openclaw::secrets::Secrets;
+use openclaw::{Install, Options};
+
 use crate::Exit;
 use crate::cli::Global;
 use crate::output::Console;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    target: Target,
+}
 
-pub fn run(_: Args, _: &Global, _: &Console) -> anyhow::Result<Exit> {
-    anyhow::bail!("not built yet")
+#[derive(Debug, clap::Subcommand)]
+enum Target {
+    /// Make a Hermes profile of each agent
+    Hermes(hermes::Args),
+    /// Pack one agent as a bundle for Starchild
+    Starchild(starchild::Args),
+}
+
+pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exit> {
+    let install: Install = global.install(console, Options::default())?;
+    console.hide(repairs::export::known_secrets(&install));
+    let secrets: Secrets = console.secrets().clone();
+    match args.target {
+        Target::Hermes(args) => hermes::run(args, &install, &secrets, console),
+        Target::Starchild(args) => starchild::run(args, &install, &secrets, console),
+    }
 }

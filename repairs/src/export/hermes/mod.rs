@@ -1,0 +1,136 @@
+//! Moving to Hermes: each agent becomes one profile.
+
+mod archive;
+mod bedrock;
+mod channels;
+mod cron;
+mod env_file;
+mod history;
+mod keys;
+mod mcp;
+mod memory;
+mod memory_provider;
+mod patches;
+mod profile;
+mod providers;
+mod receipt;
+mod record;
+mod routing;
+mod settings;
+mod skills;
+mod state_db;
+mod turns;
+mod verify;
+mod workspace;
+mod yaml_edit;
+
+use std::path::{Path, PathBuf};
+
+use openclaw::agents::Agent;
+use openclaw::hermes::{self, Home};
+use openclaw::secrets::{Known, Secrets, is_secret_name};
+use openclaw::{Install, dotenv, files, gateway};
+pub use verify::{Finding, Severity, verify};
+
+use self::profile::Profile;
+use super::ledger::Ledger;
+use super::source::Source;
+use super::{Error, Export, Progress};
+use crate::{Class, Repair};
+
+/// Names that Hermes gives to no profile.
+const RESERVED: [&str; 6] = ["default", "hermes", "root", "sudo", "test", "tmp"];
+
+#[derive(Debug, Default)]
+pub struct Request {
+    /// All agents, if empty.
+    pub agents: Vec<String>,
+    pub to: Option<PathBuf>,
+    pub include_secrets: bool,
+    pub overwrite: bool,
+}
+
+/// The Hermes home that `to` names, or the usual one.
+pub fn home(install: &Install, to: Option<&Path>) -> Home {
+    to.map_or_else(|| Home::default_root(install), |to| Home::at(hermes::users_path(install, to)))
+}
+
+/// The secrets that a Hermes home already has, which a diff of its config would otherwise show.
+pub fn known_secrets(home: &Home) -> Known {
+    let mut known = Known::default();
+    for home in [home.root()].into_iter().chain(home.profiles()) {
+        known.add_from(&home.config().map(|config| config.value).unwrap_or_default());
+        dotenv::read(&home.env_file())
+            .unwrap_or_default()
+            .iter()
+            .filter(|found| is_secret_name(&found.name))
+            .for_each(|found| known.add(&found.value));
+    }
+    known
+}
+
+/// One repair for each agent whose profile is not up to date.
+pub fn plan(install: &Install, request: &Request, secrets: &Secrets, progress: &Progress) -> Result<Export, Error> {
+    let agents = super::choose_agents(install, &request.agents)?;
+    let target = home(install, request.to.as_deref());
+    if files::resolve(&target.dir).starts_with(files::resolve(&install.paths.state)) {
+        return Err(Error::refused(target.dir, "is inside OpenClaw's state folder, which an export leaves as it is"));
+    }
+    let gateway_runs = gateway_runs(install);
+    let patches = patches::find(&target.root());
+    let mut export = Export::default();
+    let cutover = record::Cutover { install, request, gateway_runs };
+    let mut homes = Vec::new();
+    for agent in &agents {
+        let home = profile_for(agent, &target, agents.len() == 1);
+        let mut ledger = Ledger::new(&agent.id);
+        let source = Source::read(install, agent, secrets, &mut ledger);
+        let mut profile = Profile::open(home, request, gateway_runs, ledger, progress)?;
+        carry(&source, &mut profile)?;
+        export.warnings.extend(memory_provider::warning(&profile.home, profile.config(), install));
+        record::write(&source, &mut profile, &patches, &cutover)?;
+        homes.push(profile.home.clone());
+
+        let summary = format!("Export agent {} to the Hermes profile {}", agent.id, profile.name());
+        export.bytes += profile.bytes;
+        let (items, actions) = profile.finish()?;
+        export.items.extend(items);
+        export.repairs.extend((!actions.is_empty()).then(|| Repair::new(Class::Import, summary, actions)));
+    }
+    export.next_steps = cutover.steps(&homes);
+    Ok(export)
+}
+
+fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {
+    let workspace = workspace::carry(source, profile)?;
+    workspace::carry_soul(source, profile)?;
+    skills::carry(source, profile)?;
+    providers::carry(source, profile);
+    keys::carry(source, profile);
+    mcp::carry(source, profile);
+    settings::carry(source, profile);
+    let platforms = channels::carry(source, profile);
+    cron::carry(source, profile, &workspace, &platforms)?;
+    let overflow = memory::carry(source, profile)?;
+    history::carry(source, profile, overflow);
+    archive::carry(source, profile)
+}
+
+/// Whether OpenClaw is connected to its channels and runs its cron jobs at this moment.
+fn gateway_runs(install: &Install) -> bool {
+    gateway::is_running(install) || (gateway::is_remote(install) && gateway::probe(install).found_gateway())
+}
+
+/// The default agent is what a bare `hermes` talks to. A target that is itself a profile takes a lone agent.
+fn profile_for(agent: &Agent, target: &Home, is_alone: bool) -> Home {
+    let is_named = target.profile_name().is_some();
+    if (is_named && is_alone) || (agent.is_default && !is_named) {
+        target.clone()
+    } else if agent.is_default {
+        target.root()
+    } else if RESERVED.contains(&agent.id.as_str()) || !hermes::is_profile_name(&agent.id) {
+        target.profile(&format!("openclaw-{:.55}", agent.id))
+    } else {
+        target.profile(&agent.id)
+    }
+}

@@ -1,0 +1,275 @@
+//! One Hermes profile as an export will leave it. Everything is written through here, under one rule for conflicts.
+
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+use openclaw::access::{Access, PRIVATE_FILE};
+use openclaw::files::{self, MIB, Optional};
+use openclaw::hermes::Home;
+use serde_json::Value;
+
+use super::Request;
+use super::env_file::EnvFile;
+use super::receipt::{Digest, Receipt};
+use super::yaml_edit::{self, Setting};
+use crate::export::ledger::{Item, Ledger, Status};
+use crate::export::source::tree::slashed;
+use crate::export::{Error, Progress};
+use crate::{Action, Content, Replaces, Write};
+
+const FILE_LIMIT: u64 = 64 * MIB;
+const COPY_BUFFER: usize = 256 * 1024;
+
+/// What Hermes's installer writes for a choice that nobody has made.
+const UNCHOSEN: [(&str, &[&str]); 4] = [
+    ("terminal.cwd", &[".", "auto", "cwd"]),
+    ("terminal.backend", &["local"]),
+    ("model.provider", &["auto"]),
+    ("approvals.mode", &["smart"]),
+];
+
+pub struct Profile<'a> {
+    pub home: Home,
+    pub request: &'a Request,
+    /// OpenClaw still holds its channels and runs its jobs.
+    pub gateway_runs: bool,
+    pub ledger: Ledger,
+    pub progress: Progress,
+    /// How much the actions will report to `progress`.
+    pub bytes: u64,
+    pub receipt: Receipt,
+    pub env: EnvFile,
+    pub actions: Vec<Action>,
+    config: Value,
+    settings: Vec<Setting>,
+    config_text: Option<String>,
+    env_text: Option<String>,
+    receipt_bytes: Option<Vec<u8>>,
+}
+
+impl<'a> Profile<'a> {
+    pub fn open(
+        home: Home,
+        request: &'a Request,
+        gateway_runs: bool,
+        ledger: Ledger,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        let config = home.config().map_err(|error| Error::Hermes(error.to_string()))?;
+        if let Some(twice) = config.duplicates.first() {
+            return Err(Error::refused(
+                home.config_file(),
+                format!("has a key twice: {twice}. Merge the two, then export again"),
+            ));
+        }
+        let (config_text, env_text) = (exact_text(&home.config_file())?, exact_text(&home.env_file())?);
+        let (receipt, receipt_bytes) = Receipt::read(&home)?;
+        Ok(Self {
+            home,
+            request,
+            gateway_runs,
+            ledger,
+            progress: progress.clone(),
+            bytes: 0,
+            receipt,
+            env: EnvFile::new(env_text.clone().unwrap_or_default()),
+            actions: Vec::new(),
+            config: config.value,
+            settings: Vec::new(),
+            config_text,
+            env_text,
+            receipt_bytes,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        self.home.profile_name().unwrap_or("default")
+    }
+
+    /// `config.yaml` with the settings made so far.
+    pub fn config(&self) -> &Value {
+        &self.config
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.home.dir.join(relative)
+    }
+
+    /// [`Status::Carried`] means that ours is to be written.
+    pub fn settle(&mut self, key: String, ours: Digest, theirs: Option<Digest>) -> Status {
+        self.receipt.settle(key, ours, theirs, self.request.overwrite)
+    }
+
+    pub fn read(&self, relative: &str) -> Result<Option<Vec<u8>>, Error> {
+        Ok(files::read(&self.path(relative), FILE_LIMIT).optional()?)
+    }
+
+    /// Writes a file that is ours as a whole.
+    pub fn write(&mut self, relative: &str, text: String) -> Result<Status, Error> {
+        self.write_over(relative, text, |_| false)
+    }
+
+    /// [`Profile::write`], where a file that `is_placeholder` counts as none.
+    pub fn write_over(
+        &mut self,
+        relative: &str,
+        text: String,
+        is_placeholder: fn(&[u8]) -> bool,
+    ) -> Result<Status, Error> {
+        let was = self.read(relative)?;
+        let theirs = was.as_ref().filter(|bytes| !is_placeholder(bytes)).map(Digest::of);
+        let status = self.settle(format!("file:{relative}"), Digest::of(&text), theirs);
+        if status == Status::Carried {
+            self.actions.push(Action::write(self.path(relative), Content::Opaque(text.into()), was));
+        }
+        Ok(status)
+    }
+
+    /// Copies a file of any size.
+    pub fn copy(&mut self, source: &Path, relative: &Path, size: u64, mode: u32) -> Result<Status, files::Error> {
+        let path = self.path(relative);
+        let digest = |path: &Path| {
+            Digest::of_stream(self.progress.watch(files::open(path)?)).map_err(|error| files::Error::new(path, error))
+        };
+        let (ours, theirs) = (digest(source)?, digest(&path).optional()?);
+        let was = if theirs.is_some() { Replaces::Anything } else { Replaces::Nothing };
+        let status = self.settle(format!("file:{}", slashed(relative)), ours, theirs);
+        if status == Status::Carried {
+            let content = if size <= MIB { Content::CopyOf(source.to_owned()) } else { self.watched_copy(source) };
+            self.bytes += size;
+            self.actions.push(Action::Write(Write { path, content, was, mode: mode | PRIVATE_FILE }));
+        }
+        Ok(status)
+    }
+
+    fn watched_copy(&self, source: &Path) -> Content {
+        let (source, progress) = (source.to_owned(), self.progress.clone());
+        Content::produced(move |file, _| {
+            io::copy(&mut BufReader::with_capacity(COPY_BUFFER, progress.watch(files::open(&source)?)), file)?;
+            Ok(())
+        })
+    }
+
+    /// Sets a dotted path of `config.yaml`.
+    pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Status {
+        self.set_together([(path, value.into())])
+    }
+
+    /// Sets all of these or none, for values that make no sense apart.
+    pub fn set_together<'p>(&mut self, values: impl IntoIterator<Item = (&'p str, Value)>) -> Status {
+        self.set_keys(values.into_iter().map(|(path, value)| (keys(path), value)).collect())
+    }
+
+    /// Sets an entry of a section whose keys are the user's own names.
+    pub fn set_entry(&mut self, section: &str, name: &str, value: Value) -> Status {
+        self.set_keys(vec![(vec![section.to_owned(), name.to_owned()], value)])
+    }
+
+    fn set_keys(&mut self, settings: Vec<Setting>) -> Status {
+        let ours: Vec<Value> = settings.iter().map(|(path, value)| chosen(path, value)).collect();
+        let theirs: Vec<Value> = settings.iter().map(|(path, _)| chosen(path, self.at(path))).collect();
+        let is_free =
+            ours.iter().zip(&theirs).all(|(ours, theirs)| theirs.is_null() || theirs == ours) && ours != theirs;
+        let key = format!("config:{}", settings.first().map(|(path, _)| path.join(".")).unwrap_or_default());
+        let status =
+            self.settle(key, Digest::of_value(&ours.into()), (!is_free).then(|| Digest::of_value(&theirs.into())));
+        if status == Status::Carried {
+            settings.into_iter().for_each(|(path, value)| self.put(path, value));
+        }
+        status
+    }
+
+    /// Empties a setting if it is there. Its line and comments stay.
+    pub fn clear(&mut self, path: &str) {
+        if !self.at(&keys(path)).is_null() {
+            self.put(keys(path), "".into());
+        }
+    }
+
+    /// Adds to a list of `config.yaml`, after what it has.
+    pub fn append(&mut self, path: &str, item: Value) -> Status {
+        let keys = keys(path);
+        let mut list = match self.at(&keys) {
+            Value::Array(list) => list.clone(),
+            other if chosen(&keys, other).is_null() => Vec::new(),
+            single => vec![single.clone()],
+        };
+        let ours = Digest::of_value(&item);
+        let theirs = list.contains(&item).then(|| ours.clone());
+        let status = self.settle(format!("config:{path}:{}", ours.as_str()), ours, theirs);
+        if status == Status::Carried {
+            list.push(item);
+            self.put(keys, list.into());
+        }
+        status
+    }
+
+    fn at(&self, path: &[String]) -> &Value {
+        match path.iter().fold(&self.config, |parent, key| &parent[key]) {
+            // `model: NAME` is short for `model.default`.
+            Value::Null if path == ["model", "default"] && self.config["model"].is_string() => &self.config["model"],
+            value => value,
+        }
+    }
+
+    fn put(&mut self, path: Vec<String>, value: Value) {
+        if *path.iter().fold(&self.config, |parent, key| &parent[key]) != value {
+            yaml_edit::set_value(&mut self.config, &path, value.clone());
+            self.settings.push((path, value));
+        }
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: &str) -> Status {
+        let theirs = self.env.get(name).map(Digest::of);
+        let status = self.settle(format!("env:{name}"), Digest::of(value), theirs);
+        if status == Status::Carried {
+            self.env.set(name, value);
+        }
+        status
+    }
+
+    /// What [`Profile::set_variable`] would answer.
+    pub fn would_set_variable(&self, name: &str, value: &str) -> Status {
+        let theirs = self.env.get(name).map(Digest::of);
+        self.receipt.compare(&format!("env:{name}"), &Digest::of(value), theirs.as_ref(), self.request.overwrite)
+    }
+
+    /// The items, and the actions that carry them.
+    pub fn finish(mut self) -> Result<(Vec<Item>, Vec<Action>), Error> {
+        let as_bytes = |text: Option<String>| text.map(String::into_bytes);
+        let (config_file, env_file) = (self.home.config_file(), self.home.env_file());
+        if !self.settings.is_empty() {
+            let text = yaml_edit::apply(self.config_text.as_deref().unwrap_or_default(), &self.settings)
+                .map_err(|error| Error::refused(&config_file, error.to_string()))?;
+            self.actions.push(Action::write(config_file, Content::text(text), as_bytes(self.config_text)));
+        }
+        if let Some(text) = self.env.edited() {
+            if Access::at(&env_file).is_some_and(Access::is_shared) {
+                self.actions.push(Action::Chmod { path: env_file.clone(), mode: PRIVATE_FILE });
+            }
+            self.actions.push(Action::write(env_file, Content::Opaque(text.into()), as_bytes(self.env_text)));
+        }
+        if !self.actions.is_empty() {
+            let receipt = serde_json::to_vec_pretty(&self.receipt).map_err(|error| Error::Hermes(error.to_string()))?;
+            self.actions.push(Action::write(Receipt::path(&self.home), Content::Opaque(receipt), self.receipt_bytes));
+        }
+        Ok((self.ledger.into_items(), self.actions))
+    }
+}
+
+fn keys(path: &str) -> Vec<String> {
+    path.split('.').map(String::from).collect()
+}
+
+/// `value`, or null if it is only a stand-in for a choice.
+fn chosen(path: &[String], value: &Value) -> Value {
+    let is_stand_in =
+        |text: &str| UNCHOSEN.iter().any(|(at, stand_ins)| at.split('.').eq(path) && stand_ins.contains(&text));
+    if value.as_str().is_some_and(|text| text.is_empty() || is_stand_in(text)) { Value::Null } else { value.clone() }
+}
+
+/// A file that is edited in place, so that its byte order mark must stay.
+fn exact_text(path: &Path) -> Result<Option<String>, files::Error> {
+    let bytes = files::read(path, FILE_LIMIT).optional()?;
+    bytes.map(String::from_utf8).transpose().map_err(|_| files::Error::new(path, files::Cause::NotUtf8))
+}

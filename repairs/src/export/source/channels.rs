@@ -1,0 +1,249 @@
+//! The chat accounts that an agent answers on.
+
+use std::path::{Path, PathBuf};
+
+use openclaw::agents::{self, Agent};
+use openclaw::channels::{self, Account};
+use openclaw::files::{self, MIB};
+use openclaw::{Install, config};
+use serde_json::{Value, json};
+
+use super::keys;
+use super::platforms::{Lookup, PLATFORMS, Platform, WEIXIN, WHATSAPP};
+use crate::export::ledger::{Kind, Ledger, Status};
+
+pub const DEFAULT_ACCOUNT: &str = "default";
+/// What makes a binding apply to some chats of an account and not to all.
+const NARROWINGS: [&str; 4] = ["peer", "guildId", "teamId", "roles"];
+
+pub struct Channel<'a> {
+    install: &'a Install,
+    pub platform: &'static Platform,
+    pub account_id: String,
+    /// `None` for one that only a variable or a stored login brings about.
+    account: Option<Account<'a>>,
+    stored: Value,
+}
+
+/// Every account that another program could log in to, each login once, a platform's default account first.
+pub fn all(install: &Install) -> Vec<Channel<'_>> {
+    let configured = channels::accounts(install);
+    let mut all: Vec<Channel> = Vec::new();
+    for platform in &PLATFORMS {
+        let channel =
+            |id: &str, account, stored| Channel { install, platform, account_id: id.to_owned(), account, stored };
+        let accounts = configured.iter().filter(|account| account.channel == platform.channel);
+        let mut found: Vec<_> = match (platform.channel, &install.settings()["channels"][platform.channel]) {
+            (_, section) if section["enabled"] == false => Vec::new(),
+            (WEIXIN, _) => weixin_logins(install).map(|(id, login)| channel(&id, None, login)).collect(),
+            (_, Value::Null) => Vec::from_iter(
+                Some(channel(DEFAULT_ACCOUNT, None, Value::Null)).filter(|implied| implied.identity().is_some()),
+            ),
+            _ => accounts
+                .map(|account| {
+                    channel(account.id.unwrap_or(DEFAULT_ACCOUNT), Some(account.clone()), signal_daemon(account))
+                })
+                .collect(),
+        };
+        found.sort_by_key(|channel| channel.account_id != DEFAULT_ACCOUNT);
+        for channel in found {
+            let identity = channel.identity();
+            if identity.is_none() || !all.iter().any(|earlier| earlier.identity() == identity) {
+                all.push(channel);
+            }
+        }
+    }
+    all
+}
+
+pub fn of_agent<'a>(install: &'a Install, agent: &Agent, ledger: &mut Ledger) -> Vec<Channel<'a>> {
+    for account in channels::accounts(install).iter().filter(|account| Platform::of_channel(account.channel).is_none())
+    {
+        if owner(install, account.channel, account.id.unwrap_or(DEFAULT_ACCOUNT)) == agent.id {
+            ledger
+                .add(Kind::Channel, account.channel, Status::Manual)
+                .because("its login works only with OpenClaw's plugin");
+        }
+    }
+    let (own, others): (Vec<_>, Vec<_>) = all(install).into_iter().partition(|channel| channel.owner() == agent.id);
+    for channel in others.iter().filter(|channel| channel.diversions().any(|(to, _)| to == agent.id)) {
+        let why = format!(
+            "agent {} keeps this account, and it can have only one client; this agent needs an account of its own",
+            channel.owner()
+        );
+        ledger.add(Kind::Channel, format!("some chats of {}", channel.label()), Status::Manual).because(why);
+    }
+    own
+}
+
+/// The bindings that apply to an account, as the agent and what it matches.
+fn bindings<'a>(install: &'a Install, channel: &str, account: &str) -> impl Iterator<Item = (String, &'a Value)> {
+    let all = install.settings()["bindings"].as_array().into_iter().flatten();
+    all.filter_map(move |binding| {
+        let (agent, rule) = (agents::normalize_id(binding["agentId"].as_str()?), &binding["match"]);
+        let bound = rule["accountId"].as_str().unwrap_or(DEFAULT_ACCOUNT);
+        let applies = rule["channel"] == channel && (bound == "*" || bound.eq_ignore_ascii_case(account));
+        (applies && install.agents().iter().any(|known| known.id == agent)).then_some((agent, rule))
+    })
+}
+
+fn is_narrow(rule: &Value) -> bool {
+    NARROWINGS.iter().any(|key| rule.get(key).is_some())
+}
+
+fn owner(install: &Install, channel: &str, account: &str) -> String {
+    let whole = bindings(install, channel, account).filter(|(_, rule)| !is_narrow(rule));
+    whole
+        .min_by_key(|(_, rule)| rule["accountId"] == "*")
+        .map_or_else(|| install.default_agent().id.clone(), |(agent, _)| agent)
+}
+
+/// The logins of Tencent's plugin, which spells `ID@im.bot` as `ID-im-bot` in file names.
+fn weixin_logins(install: &Install) -> impl Iterator<Item = (String, Value)> {
+    let folder = install.paths.state.join(WEIXIN);
+    let read = move |name: String| config::parse_value(&files::read_text(&folder.join(name), MIB).ok()?).ok();
+    let ids: Vec<String> =
+        read("accounts.json".into()).and_then(|ids| serde_json::from_value(ids).ok()).unwrap_or_default();
+    ids.into_iter().filter_map(move |id| {
+        let raw = id.strip_suffix("-im-bot").map_or(id.clone(), |bare| format!("{bare}@im.bot"));
+        let mut login = read(format!("accounts/{id}.json")).or_else(|| read(format!("accounts/{raw}.json")))?;
+        login.as_object_mut()?.insert("accountId".into(), raw.into());
+        Some((id, login))
+    })
+}
+
+/// Where OpenClaw starts signal-cli when the config names no address.
+fn signal_daemon(account: &Account) -> Value {
+    let part = |names: &[&str], usual: &str| {
+        account.setting(names).and_then(|found| plain(found.value)).unwrap_or(usual.into())
+    };
+    json!({ "url": format!("http://{}:{}", part(&["httpHost", "transport.httpHost"], "127.0.0.1"), part(&["httpPort", "transport.httpPort"], "8080")) })
+}
+
+/// A setting as a variable would hold it.
+fn plain(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        Value::Array(items) => Some(items.iter().filter_map(plain).collect::<Vec<_>>().join(",")),
+        Value::Null | Value::Object(_) => None,
+    }
+}
+
+/// An id without the `tg:` or `user:` that OpenClaw allows before it.
+pub fn bare_id(platform: &Platform, id: &str) -> String {
+    let prefixes = [platform.channel, "tg", "user", "channel", "room", "chat", "uuid"];
+    match id.trim().split_once(':') {
+        Some((prefix, rest)) if prefixes.iter().any(|known| prefix.eq_ignore_ascii_case(known)) => {
+            bare_id(platform, rest)
+        }
+        Some(("group", rest)) if platform.name != "signal" => rest.to_owned(),
+        _ => id.trim().strip_prefix("<@").map_or(id.trim(), |mention| mention.trim_matches(['!', '>'])).to_owned(),
+    }
+}
+
+impl Channel<'_> {
+    pub fn label(&self) -> String {
+        match self.account_id.as_str() {
+            DEFAULT_ACCOUNT => self.platform.name.to_owned(),
+            account => format!("{} ({account})", self.platform.name),
+        }
+    }
+
+    fn owner(&self) -> String {
+        owner(self.install, self.platform.channel, &self.account_id)
+    }
+
+    /// The chats of this account that go to other agents than its owner.
+    fn diversions(&self) -> impl Iterator<Item = (String, &Value)> {
+        let owner = self.owner();
+        bindings(self.install, self.platform.channel, &self.account_id)
+            .filter(move |(agent, rule)| *agent != owner && is_narrow(rule))
+    }
+
+    pub fn setting(&self, names: &[&str]) -> &Value {
+        self.account.as_ref().and_then(|account| account.setting(names)).map_or(&Value::Null, |found| found.value)
+    }
+
+    pub fn text(&self, names: &[&str]) -> Option<String> {
+        plain(self.setting(names)).filter(|text| !text.is_empty())
+    }
+
+    /// The parts of its login that have a value, by variable.
+    pub fn login(&self) -> Vec<(String, String)> {
+        let value = |lookup: &Lookup| match lookup {
+            Lookup::Key(key) if self.setting(&[key]).is_string() || self.setting(&[key]).is_object() => {
+                keys::resolve(self.install, self.setting(&[key]))
+            }
+            Lookup::Key(key) => self.text(&[key]),
+            Lookup::File(key) => {
+                Some(files::read_text(&self.install.paths.expand(&self.text(&[key])?), MIB).ok()?.trim().to_owned())
+            }
+            Lookup::Env(name) => keys::variable(self.install, name).filter(|_| self.account_id == DEFAULT_ACCOUNT),
+            Lookup::Stored(field) => plain(&self.stored[field]),
+        };
+        let parts = self.platform.login.iter();
+        parts
+            .filter_map(|(suffix, lookups)| Some((self.platform.variable(suffix), lookups.iter().find_map(value)?)))
+            .collect()
+    }
+
+    /// What tells this login from every other. `None` if it cannot be had.
+    pub fn identity(&self) -> Option<String> {
+        match self.session_folder() {
+            Some(folder) => whatsapp_identity(&folder),
+            None => self.login().into_iter().find(|(name, _)| *name == self.platform.switch()).map(|(_, value)| value),
+        }
+    }
+
+    /// Where the keys of a linked WhatsApp device are.
+    pub fn session_folder(&self) -> Option<PathBuf> {
+        let paths = &self.install.paths;
+        let usual = || paths.credentials.join(WHATSAPP).join(&self.account_id);
+        (self.platform.channel == WHATSAPP)
+            .then(|| self.text(&["authDir"]).map_or_else(usual, |folder| paths.expand(&folder)))
+    }
+
+    /// Who may write to the agent here: those in the config and those approved by pairing.
+    /// Someone whose chat went to another agent is left out, or they would reach this one instead.
+    pub fn allowed_users(&self, ledger: &mut Ledger) -> Vec<String> {
+        let policy = self.text(&["dmPolicy", "dm.policy"]);
+        let listed = self.text(&["allowFrom", "dm.allowFrom"]).unwrap_or_default();
+        let approved = match policy.as_deref() {
+            Some("disabled") => return Vec::new(),
+            Some("allowlist") => Vec::new(),
+            _ => {
+                let senders = channels::approved_senders(self.install, self.platform.channel);
+                ledger
+                    .attempt(Kind::Channel, format!("paired senders of {}", self.label()), senders)
+                    .unwrap_or_default()
+            }
+        };
+        let ids = listed
+            .split(',')
+            .chain(
+                approved
+                    .iter()
+                    .filter(|approved| approved.account.eq_ignore_ascii_case(&self.account_id))
+                    .map(|approved| approved.sender.as_str()),
+            )
+            .chain(self.stored["userId"].as_str());
+        let mut seen: Vec<String> = self
+            .diversions()
+            .filter_map(|(_, rule)| Some(bare_id(self.platform, &plain(&rule["peer"]["id"])?)))
+            .collect();
+        let diverted = seen.len();
+        for id in ids.map(|id| bare_id(self.platform, id)) {
+            if !id.is_empty() && !seen.contains(&id) {
+                seen.push(id);
+            }
+        }
+        seen.split_off(diverted)
+    }
+}
+
+/// The linked device whose keys are in `folder`.
+pub fn whatsapp_identity(folder: &Path) -> Option<String> {
+    let credentials = config::parse_value(&files::read_text(&folder.join("creds.json"), MIB).ok()?).ok()?;
+    plain(&credentials["me"]["id"])
+}

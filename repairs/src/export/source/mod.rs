@@ -1,0 +1,188 @@
+//! One agent as every export sees it, whichever release wrote its files.
+
+pub mod channels;
+pub mod entries;
+pub mod keys;
+pub mod models;
+pub mod platforms;
+pub mod tasks;
+pub mod template;
+pub mod tree;
+pub mod zone;
+
+use std::path::{Path, PathBuf};
+
+use jiff::tz::TimeZone;
+pub use keys::known_secrets;
+use openclaw::Install;
+use openclaw::agents::Agent;
+use openclaw::config::KeyPath;
+use openclaw::cron::{self, Job};
+use openclaw::files::{self, MIB, Optional};
+use openclaw::logins::{self, Login};
+use openclaw::secrets::Secrets;
+use openclaw::skills::{self, Skill};
+use serde::Serialize;
+use serde_json::Value;
+
+use self::channels::Channel;
+use self::entries::Entry;
+use self::tasks::Task;
+use super::ledger::{Kind, Ledger, Status};
+
+/// The largest Markdown file that is read as text. A larger one still travels as a file.
+pub const TEXT_LIMIT: u64 = 8 * MIB;
+
+pub struct Source<'a> {
+    pub install: &'a Install,
+    pub agent: &'a Agent,
+    pub secrets: &'a Secrets,
+    pub soul: Option<String>,
+    pub identity: Identity,
+    pub user: Vec<Entry>,
+    pub memory: Vec<Entry>,
+    /// The user's own skills, without those that come with OpenClaw or a plugin.
+    pub skills: Vec<Skill>,
+    /// Every cron job of the agent, and those of them that another program can run.
+    pub jobs: Vec<Job>,
+    pub tasks: Vec<Task>,
+    pub channels: Vec<Channel<'a>>,
+    pub logins: Vec<Login>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Identity {
+    pub name: Option<String>,
+    pub vibe: Option<String>,
+    pub emoji: Option<String>,
+    pub creature: Option<String>,
+}
+
+impl<'a> Source<'a> {
+    /// What cannot be read, or suits no target, goes into the ledger.
+    pub fn read(install: &'a Install, agent: &'a Agent, secrets: &'a Secrets, ledger: &mut Ledger) -> Self {
+        let mut document = |kind, names: &[&str]| {
+            let path = names.iter().map(|name| agent.workspace.join(name)).find(|path| path.exists())?;
+            ledger.attempt(kind, names.first()?, files::read_text(&path, TEXT_LIMIT).optional())?
+        };
+        let soul = document(Kind::Persona, &["SOUL.md"]).filter(|soul| !soul.trim().is_empty());
+        let [identity, user, memory] = [
+            (Kind::Persona, &["IDENTITY.md"][..]),
+            (Kind::Memory, &["USER.md"]),
+            (Kind::Memory, &["MEMORY.md", "memory.md"]),
+        ]
+        .map(|(kind, names)| entries::entries(&document(kind, names).unwrap_or_default()));
+
+        let is_own = |skill: &Skill| !matches!(skill.source, skills::Source::Bundled | skills::Source::Plugin);
+        let (skills, built_in): (Vec<_>, Vec<_>) = skills::of_agent(install, agent).into_iter().partition(is_own);
+        if !built_in.is_empty() {
+            let name = super::count(built_in.len(), "built-in skill");
+            ledger
+                .add(Kind::Skill, name, Status::Skipped)
+                .because("they come with OpenClaw or a plugin, and use its tools");
+        }
+        let mut jobs = ledger.attempt(Kind::Task, "cron jobs", cron::jobs(install)).unwrap_or_default();
+        jobs.retain(|job| tasks::runner(install, job).id == agent.id);
+        Self {
+            identity: Identity::read(&identity, &entry_of(install, agent)["identity"]),
+            tasks: tasks::portable(&jobs, ledger),
+            jobs,
+            channels: channels::of_agent(install, agent, ledger),
+            logins: ledger.attempt(Kind::Key, "logins", logins::of_agent(install, agent)).unwrap_or_default(),
+            install,
+            agent,
+            secrets,
+            soul,
+            user,
+            memory,
+            skills,
+        }
+    }
+
+    /// The agent's own value of a setting, else the one that all agents share.
+    pub fn setting(&self, path: &str) -> Option<&'a Value> {
+        let shared = [&self.install.settings()["agents"]["defaults"], self.install.settings()];
+        let mut sections = [entry_of(self.install, self.agent)].into_iter().chain(shared);
+        sections.find_map(|section| KeyPath::from(path).get(section).filter(|value| !value.is_null()))
+    }
+
+    /// The config as it is spelled, with its references not filled in.
+    pub fn written(&self) -> &'a Value {
+        self.install.config().map_or(&Value::Null, |config| config.value())
+    }
+
+    pub fn text(&self, path: &str) -> Option<&'a str> {
+        self.setting(path)?.as_str().map(str::trim).filter(|text| !text.is_empty())
+    }
+
+    /// A field of USER.md, such as the name.
+    pub fn user_field(&self, labels: &[&str]) -> Option<&str> {
+        self.user.iter().find_map(|entry| entry.field(labels))
+    }
+
+    /// The user's time zone, if the config or USER.md names it.
+    pub fn timezone(&self) -> Option<TimeZone> {
+        self.text("userTimezone").into_iter().chain(self.user_field(zone::LABELS)).find_map(zone::parse)
+    }
+
+    pub fn is_enabled(&self, skill: &Skill) -> bool {
+        let allowed = self.setting("skills").and_then(Value::as_array);
+        self.install.settings()["skills"]["entries"][skill.key()]["enabled"] != false
+            && allowed.is_none_or(|names| names.iter().any(|name| *name == *skill.name))
+    }
+
+    /// The dated and topical notes under `memory/`, and the agent's notes on its tools and mistakes.
+    pub fn notes(&self) -> Vec<PathBuf> {
+        let roots = ["memory", ".learnings", "TOOLS.md"].map(|name| self.agent.workspace.join(name));
+        let found = roots.iter().flat_map(|root| walkdir::WalkDir::new(root).sort_by_file_name()).flatten();
+        let is_note = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "md") && path.is_file();
+        found.map(walkdir::DirEntry::into_path).filter(is_note).collect()
+    }
+
+    /// Whether a workspace file holds more than OpenClaw's template.
+    pub fn has_written(&self, name: &str) -> bool {
+        files::read_text(&self.agent.workspace.join(name), TEXT_LIMIT).is_ok_and(|text| !template::covers(&text))
+    }
+
+    /// A path as the agent knows it.
+    pub fn in_workspace<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.agent.workspace).unwrap_or(path)
+    }
+
+    /// `text` with the paths in it that lead into the workspace leading into `copy`.
+    pub fn relocate(&self, text: &str, copy: &Path) -> String {
+        let workspace = &self.agent.workspace;
+        let from_home = workspace.strip_prefix(&self.install.paths.user_home).map(|rest| Path::new("~").join(rest));
+        let spellings = [workspace.clone()].into_iter().chain(from_home).map(|folder| folder.join(""));
+        spellings.fold(text.to_owned(), |text, folder| {
+            text.replace(&*folder.to_string_lossy(), &copy.join("").to_string_lossy())
+        })
+    }
+
+    /// Folders that may lie inside this agent's workspace without belonging to it.
+    pub fn foreign_folders(&self) -> Vec<PathBuf> {
+        let own = files::resolve(&self.agent.workspace);
+        let others = self.install.agents().iter().map(|agent| &agent.workspace).chain([&self.install.paths.state]);
+        others.map(|folder| files::resolve(folder)).filter(|folder| *folder != own).collect()
+    }
+}
+
+fn entry_of<'a>(install: &'a Install, agent: &Agent) -> &'a Value {
+    agent.entry.as_ref().and_then(|entry| entry.get(install.settings())).unwrap_or(&Value::Null)
+}
+
+impl Identity {
+    /// The config wins over IDENTITY.md, as it does in OpenClaw.
+    fn read(form: &[Entry], configured: &Value) -> Self {
+        let field = |labels: &[&str]| {
+            let set = labels.first().and_then(|key| configured[key].as_str());
+            set.or_else(|| form.iter().find_map(|entry| entry.field(labels))).map(str::to_owned)
+        };
+        let vibe = field(&["vibe"]).or_else(|| field(&["theme"]));
+        Self { name: field(&["name"]), vibe, emoji: field(&["emoji"]), creature: field(&["creature"]) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
