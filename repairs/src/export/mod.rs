@@ -16,7 +16,7 @@ use openclaw::{Install, files};
 pub use progress::Progress;
 pub use source::known_secrets;
 
-use crate::Repair;
+use crate::{Repair, migrations};
 
 /// What an export would do, and what becomes of each thing that the agents have.
 #[derive(Debug, Default)]
@@ -52,6 +52,16 @@ impl Error {
     fn refused(path: impl Into<PathBuf>, why: impl Into<String>) -> Self {
         Self::Refused { path: path.into(), why: why.into() }
     }
+}
+
+/// The install with its old config keys where its release has them, so that each setting is looked for in few places.
+/// The file is not changed.
+pub fn with_current_keys(install: Install) -> Install {
+    [migrations::Kind::Key, migrations::Kind::Value].into_iter().fold(install, |install, kind| {
+        let Ok(config) = install.config() else { return install };
+        let migrated = migrations::plan(&install, config, kind);
+        install.with_config(Ok(migrated.draft.document().clone()))
+    })
 }
 
 /// The agents with these ids, or all of them for none.

@@ -6,8 +6,8 @@ mod report;
 mod starchild;
 mod verify;
 
-use openclaw::secrets::Secrets;
-use openclaw::{Install, Options};
+use openclaw::Options;
+use repairs::export;
 
 use crate::Exit;
 use crate::cli::Global;
@@ -28,9 +28,9 @@ enum Target {
 }
 
 pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exit> {
-    let install: Install = global.install(console, Options::default())?;
-    console.hide(repairs::export::known_secrets(&install));
-    let secrets: Secrets = console.secrets().clone();
+    let install = export::with_current_keys(global.install(console, Options::default())?);
+    console.hide(export::known_secrets(&install));
+    let secrets = console.secrets().clone();
     match args.target {
         Target::Hermes(args) => hermes::run(args, &install, &secrets, console),
         Target::Starchild(args) => starchild::run(args, &install, &secrets, console),

@@ -1,1 +1,11 @@
-//! Tests: exports.
+//! Moving out to Hermes and Starchild.
+
+mod cutover;
+mod fleet;
+mod hermes;
+mod merging;
+mod relay;
+mod settings;
+mod starchild;
+mod streaming;
+mod verify;

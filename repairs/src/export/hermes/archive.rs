@@ -15,11 +15,10 @@ const FOLDER: &str = "migration/openclaw-archive";
 
 pub fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {
     let archived = |status: Status| status.max(Status::Archived);
-    let sections: Vec<&str> = source.written().as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
-    if !sections.is_empty() {
+    if source.written().as_object().is_some_and(|config| !config.is_empty()) {
         let file = format!("{FOLDER}/openclaw.json");
         let status = profile.write(&file, format!("{:#}\n", masked(source.secrets, "", source.written())))?;
-        let why = format!("without secrets, for the settings of {} that Hermes does not have", sections.join(", "));
+        let why = "without its secrets; a setting that is not listed here is carried no further";
         profile.ledger.add(Kind::Setting, "the whole config", archived(status)).to(file).because(why);
     }
     let mut jobs: Vec<Value> = source.jobs.iter().map(|job| masked(source.secrets, "", &job.raw)).collect();

@@ -17,6 +17,8 @@ use crate::export::source::tree::slashed;
 use crate::export::{Error, Progress};
 use crate::{Action, Content, Replaces, Write};
 
+/// The version of Hermes 0.19's config, whose keys we write.
+const CONFIG_VERSION: u32 = 33;
 const FILE_LIMIT: u64 = 64 * MIB;
 const COPY_BUFFER: usize = 256 * 1024;
 
@@ -239,6 +241,8 @@ impl<'a> Profile<'a> {
         let as_bytes = |text: Option<String>| text.map(String::into_bytes);
         let (config_file, env_file) = (self.home.config_file(), self.home.env_file());
         if !self.settings.is_empty() {
+            // Without it, Hermes takes a config for one of its very first version.
+            self.settings.extend(self.config_text.is_none().then(|| (keys("_config_version"), CONFIG_VERSION.into())));
             let text = yaml_edit::apply(self.config_text.as_deref().unwrap_or_default(), &self.settings)
                 .map_err(|error| Error::refused(&config_file, error.to_string()))?;
             self.actions.push(Action::write(config_file, Content::text(text), as_bytes(self.config_text)));

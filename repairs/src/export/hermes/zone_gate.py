@@ -13,7 +13,7 @@ from croniter import croniter
 
 SCHEDULE = "@SCHEDULE@"
 ZONE = "@ZONE@"
-LATEST_FIRST_RUN = timedelta(minutes=10)
+LATEST_FIRST_RUN = timedelta(minutes=50)
 
 
 def is_due(now: datetime, last_run: Path) -> bool:

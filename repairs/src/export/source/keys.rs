@@ -89,7 +89,6 @@ pub fn variable_name(words: &str) -> String {
 /// Every secret value of the install that an export may come across.
 pub fn known_secrets(install: &Install) -> Known {
     let mut known = install.known_secrets();
-    known.extend(service::secrets(install));
     logins::stores(install).secrets().for_each(|secret| known.add(secret.expose()));
     let logins = channels::all(install).into_iter().flat_map(|channel| channel.login());
     logins.filter(|(name, _)| secrets::is_secret_name(name)).for_each(|(_, value)| known.add(&value));

@@ -133,10 +133,10 @@ impl<'a> Source<'a> {
 
     /// The dated and topical notes under `memory/`, and the agent's notes on its tools and mistakes.
     pub fn notes(&self) -> Vec<PathBuf> {
-        let roots = ["memory", ".learnings", "TOOLS.md"].map(|name| self.agent.workspace.join(name));
-        let found = roots.iter().flat_map(|root| walkdir::WalkDir::new(root).sort_by_file_name()).flatten();
+        let names = ["memory", ".learnings"].into_iter().chain(Some("TOOLS.md").filter(|name| self.has_written(name)));
+        let found = names.flat_map(|name| walkdir::WalkDir::new(self.agent.workspace.join(name)).sort_by_file_name());
         let is_note = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "md") && path.is_file();
-        found.map(walkdir::DirEntry::into_path).filter(is_note).collect()
+        found.flatten().map(walkdir::DirEntry::into_path).filter(is_note).collect()
     }
 
     /// Whether a workspace file holds more than OpenClaw's template.
