@@ -5,6 +5,7 @@
 mod exports;
 mod imports;
 mod migrations;
+mod old_home;
 mod peer;
 mod schema;
 mod services;
