@@ -19,9 +19,6 @@ use crate::output::{Console, preview, report};
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    /// Show every change as a diff, and make none
-    #[arg(long, global = true)]
-    dry_run: bool,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -31,12 +28,18 @@ enum Command {
         /// Replace the definition that is there, with your changes to it
         #[arg(long)]
         force: bool,
+        /// Show every change as a diff, and make none
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Have the safe repairs run before every start of the gateway
     Guard {
         /// Take the guard away again
         #[arg(long)]
         remove: bool,
+        /// Show every change as a diff, and make none
+        #[arg(long)]
+        dry_run: bool,
     },
 }
 
@@ -54,16 +57,16 @@ impl Work {
 
 pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exit> {
     let install = global.install(console, Options::default())?;
-    let (name, Work { repairs, note }) = match args.command {
-        Command::Install { force } => ("gateway install", plan_install(&install, force)?),
-        Command::Guard { remove } => ("gateway guard", plan_guard(&install, remove)?),
+    let (name, dry_run, Work { repairs, note }) = match args.command {
+        Command::Install { force, dry_run } => ("gateway install", dry_run, plan_install(&install, force)?),
+        Command::Guard { remove, dry_run } => ("gateway guard", dry_run, plan_guard(&install, remove)?),
     };
 
     let (mut run, mut outcomes) = (None, Vec::new());
     for repair in repairs {
         let mut plan = Plan::new(&install);
         plan.add(Arc::new(repair));
-        if args.dry_run {
+        if dry_run {
             outcomes.extend(plan.units().into_iter().map(|unit| Outcome { unit, result: Ok(()) }));
         } else if outcomes.iter().all(|outcome| outcome.result.is_ok()) {
             let begun = run.take().map_or_else(|| Run::begin(&install.paths, name, &plan), Ok)?;
@@ -77,10 +80,10 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
         outcomes.iter().filter(|outcome| outcome.result.is_ok()).map(|outcome| &outcome.unit).collect();
     if console.is_json() {
         let changes = crate::output::json::Change::all(changes, console);
-        console.json(&json!({ "ok": error.is_none(), "run": run, "dryRun": args.dry_run, "changes": changes, "note": note, "error": error }));
+        console.json(&json!({ "ok": error.is_none(), "run": run, "dryRun": dry_run, "changes": changes, "note": note, "error": error }));
     } else {
         for unit in changes {
-            let label = if args.dry_run { "Would: " } else { "Done: " };
+            let label = if dry_run { "Would: " } else { "Done: " };
             console.list(label.green().bold(), unit.repairs.iter().map(|repair| &repair.summary));
             preview::print(unit, console);
         }
@@ -113,9 +116,10 @@ fn plan_install(install: &Install, force: bool) -> anyhow::Result<Work> {
     }
     let (start, note) = match fresh.start(install) {
         Ok(start) => (Some(start), None),
-        Err(obstacle) => {
-            (None, Some(format!("The gateway was not started. {obstacle} Then run `clawdoctor --repair`.")))
-        }
+        Err(obstacle) => (
+            None,
+            Some(format!("The gateway was not started: {obstacle}. `clawdoctor --repair` starts it once it can.")),
+        ),
     };
     Ok(Work { repairs: [fresh.write(install)].into_iter().chain(start).collect(), note })
 }

@@ -1,6 +1,9 @@
 use openclaw::Install;
+use openclaw::config::{Document, KeyPath};
 use openclaw::gateway::{self, Account, Probe};
 use openclaw::process::quote;
+use openclaw::secrets::is_secret_name;
+use serde_json::Value;
 
 use crate::{Check, Finding, Outcome, Skip};
 
@@ -21,7 +24,7 @@ fn run(install: &Install) -> Outcome {
         health.accounts.as_ref().ok_or(Skip::NotApplicable("the gateway does not tell us of its channels"))?;
     let finding = |account: &Account| {
         let (Account { channel, id, .. }, problem) = (account, account.problem.as_ref()?);
-        let path = openclaw::config::KeyPath::from("channels").key(channel);
+        let path = KeyPath::from("channels").key(channel);
         let is_written = config.get(path.clone()).is_some();
         // A gateway also lists the channels that it merely has a plugin for.
         if account.needs_setup && !is_written {
@@ -36,5 +39,26 @@ fn run(install: &Install) -> Outcome {
         let finding = Finding::warning(format!("the channel {name} {problem}")).hint(hint);
         Some(if is_written { finding.at(config, path) } else { finding })
     };
-    Ok(accounts.iter().filter_map(finding).collect())
+    let loaded = health.channels.as_ref().filter(|_| !gateway::is_remote(install));
+    let unloaded = loaded.into_iter().flat_map(|loaded| unloaded(config, loaded));
+    Ok(accounts.iter().filter_map(finding).chain(unloaded).collect())
+}
+
+/// The channels that are meant to run, and of which the gateway knows nothing.
+fn unloaded(config: &Document, loaded: &[String]) -> Vec<Finding> {
+    // Some releases write sections of defaults for channels that nobody set up.
+    let is_meant = |section: &Value| match section["enabled"].as_bool() {
+        Some(enabled) => enabled,
+        None => section.as_object().is_some_and(|keys| keys.keys().any(|key| is_secret_name(key))),
+    };
+    let finding = |(channel, _): (&String, _)| {
+        Finding::warning(format!("the channel {channel} is configured, but the gateway has not loaded it"))
+            .hint(format!(
+                "see that its plugin is installed and on (`openclaw plugins enable {}`), and restart the gateway",
+                quote(channel)
+            ))
+            .at(config, KeyPath::from("channels").key(channel))
+    };
+    let sections = config.value()["channels"].as_object().into_iter().flatten();
+    sections.filter(|(channel, section)| is_meant(section) && !loaded.contains(channel)).map(finding).collect()
 }

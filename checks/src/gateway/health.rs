@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
 };
 
 /// For this long after its start, a gateway that does not answer is taken to be loading.
-const LOADING: Duration = Duration::from_secs(90);
+const LOADING: Duration = Duration::from_secs(180);
 
 /// A young process that the supervisor has started this often is not loading, but failing.
 const LOOP: u32 = 3;
@@ -60,7 +60,7 @@ fn run(install: &Install) -> Outcome {
             Finding::error(format!("the gateway is hung: its process {pid} is frozen by a stop signal"))
                 .hint(format!("`kill -CONT {pid}` lets it go on")),
         ),
-        Probe::Silent if !is_remote && is_gateway_process(install) && is_young(install) => starting(),
+        Probe::Silent if !is_remote && is_gateway_process(install) && is_loading(install) => starting(),
         Probe::Silent if is_remote || is_gateway_process(install) => restartable(Finding::error(format!(
             "the gateway at {place} is hung: it accepts connections, but gave no answer in {:.1} s",
             DEADLINE.as_secs_f32()
@@ -120,7 +120,7 @@ fn down(install: &Install, place: &str) -> Outcome {
             None => finding.hint("`openclaw gateway` runs it; `clawdoctor gateway install` makes it a service"),
         }]);
     };
-    let is_loading = is_young(install) && !has_changed_since_start(install, &status);
+    let is_loading = is_loading(install);
     let finding = match status.state {
         State::Changing => return Ok(vec![starting()]),
         State::Running if is_loading && status.restarts < LOOP => return Ok(vec![starting()]),
@@ -147,12 +147,13 @@ fn age(install: &Install) -> Option<Duration> {
     listening.or_else(|| Some(Process::at(service::status(install)?.ok()?.pid?)?.age))
 }
 
-fn is_young(install: &Install) -> bool {
-    age(install).is_some_and(|age| age < LOADING)
+fn is_loading(install: &Install) -> bool {
+    age(install).is_some_and(|age| age < LOADING) && !has_changed_since_start(install)
 }
 
 /// Then the process runs by what the definition said before, perhaps on another port.
-fn has_changed_since_start(install: &Install, status: &Status) -> bool {
+fn has_changed_since_start(install: &Install) -> bool {
+    let is_stale = matches!(service::status(install), Some(Ok(Status { is_stale: true, .. })));
     let changed = || {
         service::of(install)?
             .sources
@@ -161,5 +162,5 @@ fn has_changed_since_start(install: &Install, status: &Status) -> bool {
             .min()
     };
     // A process's age is only known to the second.
-    status.is_stale || changed().zip(age(install)).is_some_and(|(changed, age)| changed + Duration::from_secs(2) < age)
+    is_stale || changed().zip(age(install)).is_some_and(|(changed, age)| changed + Duration::from_secs(2) < age)
 }

@@ -15,6 +15,9 @@ pub const CHECK: Check = Check {
     run,
 };
 
+/// A checkout that has all that was fetched this recently is taken to be up to date.
+const RECENT: Duration = Duration::from_secs(60 * 60);
+
 fn run(install: &Install) -> Outcome {
     let package = super::package(install)?;
     if !package.is_checkout() || !install.options.attended {
@@ -30,6 +33,11 @@ fn run(install: &Install) -> Outcome {
     else {
         return Err(Skip::NotApplicable("the checkout follows no branch"));
     };
+    let fetched = root.join(".git/FETCH_HEAD").metadata().and_then(|file| file.modified()).ok();
+    let is_news = fetched.and_then(|time| time.elapsed().ok()).is_some_and(|age| age < RECENT);
+    if is_news && ask(&["merge-base", "--is-ancestor", &upstream, "HEAD"]).is_ok() {
+        return Ok(Vec::new());
+    }
     if !ask(&["status", "--porcelain", "--untracked-files=no"]).map_err(Skip::failed)?.is_empty() {
         return Ok(vec![finding.hint("commit or stash your changes to be offered an update")]);
     }

@@ -1,4 +1,5 @@
 use openclaw::Install;
+use openclaw::access::Owner;
 use openclaw::service::{Kind, Scope, systemd};
 
 use crate::{Check, Finding, Outcome, Skip};
@@ -15,6 +16,9 @@ fn run(install: &Install) -> Outcome {
     let service = super::own(install)?;
     if service.kind() != Kind::Systemd || service.handle.scope != Scope::User {
         return Err(Skip::NotApplicable("the service is not a systemd user unit"));
+    }
+    if Owner::nearest(service.file()).is_some_and(|owner| owner.uid != Owner::current().uid && !owner.is_root()) {
+        return Err(Skip::NotApplicable("the service is another user's"));
     }
     if systemd::lingers().ok_or(Skip::NotApplicable("there is no login manager to ask"))? {
         return Ok(Vec::new());

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use openclaw::Install;
-use openclaw::release::Version;
+use openclaw::release::{Pack, Source, Version};
 use openclaw::service::node::{self, Node};
 use openclaw::service::{Runtime, Service, Word};
 use repairs::service::Edits;
@@ -22,7 +22,7 @@ const BUN: (Version, &str) = (Version::new(2026, 8, 1), ">=1.4");
 
 fn run(install: &Install) -> Outcome {
     let service = super::own(install)?;
-    let range = install.package().map_or("*", |package| &package.node_range);
+    let range = install.package().map_or(Pack::nearest(install.release()).node, |package| &package.node_range);
     let Some((runtime, word)) = service.runtime() else { return by_search_path(&service, range) };
     if !word.is_known {
         return Err(Skip::NotApplicable("the service's Node is only named at its start"));
@@ -55,7 +55,7 @@ fn managed(install: &Install, word: &Word, path: &Path, range: &str) -> Option<F
         node::manager(path)?
     ));
     let finding = match Node::best(range).filter(|node| node::manager(&node.path).is_none()) {
-        Some(_) if install.package().is_none() => {
+        Some(_) if install.target().source == Source::Inferred => {
             finding.hint("OpenClaw was not found, so there is no telling which Node it needs")
         }
         Some(node) => move_to(install, finding, word, &node),

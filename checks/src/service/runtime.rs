@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use openclaw::Install;
 use openclaw::gateway::{self, log};
 use openclaw::service::{self, Exit, Kind, State, Status};
@@ -16,8 +18,18 @@ pub const CHECK: Check = Check {
 
 fn run(install: &Install) -> Outcome {
     let Some(status) = service::status(install) else { return cached_label(install) };
-    let (service, status) =
-        (super::own(install)?, status.map_err(|_| Skip::NotApplicable("the service manager does not answer here"))?);
+    let service = super::own(install)?;
+    let status = match status {
+        Ok(status) => status,
+        // A container may have systemctl without running systemd.
+        Err(_) if service.kind() == Kind::Systemd && !Path::new("/run/systemd/system").is_dir() => {
+            return Err(Skip::NotApplicable("systemd does not run here"));
+        }
+        Err(why) => {
+            let finding = Finding::info(format!("whether {} runs is not known: {why}", service.name()));
+            return Ok(vec![finding.hint("log in as its user; `su` and `sudo` do not reach a user's services")]);
+        }
+    };
     if gateway::is_remote(install) {
         return Err(Skip::NotApplicable("the gateway is remote"));
     }

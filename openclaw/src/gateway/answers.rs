@@ -40,6 +40,8 @@ pub struct Health {
     pub complaints: Vec<String>,
     /// `None` if it would not say.
     pub accounts: Option<Vec<Account>>,
+    /// The channels that it has loaded; `None` if it would not say.
+    pub channels: Option<Vec<String>>,
 }
 
 /// One account of a chat channel.
@@ -93,6 +95,7 @@ impl Health {
             version: hello["server"]["version"].as_str().and_then(|version| version.parse().ok()),
             complaints,
             accounts,
+            channels: channels["channelAccounts"].as_object().map(|all| all.keys().cloned().collect()),
         }
     }
 }

@@ -19,26 +19,26 @@ pub struct LoggedError {
 
 /// What gateways print as they fail, in lower case. A line counts for the first that it holds.
 const CAUSES: [(&[&str], &str); 11] = [
-    (&["invalid config", "config invalid"], "The gateway rejects its config. The config findings say what to change."),
+    (&["invalid config", "config invalid"], "the gateway rejects its config; the config findings say what to change"),
     (
         &["gateway start blocked"],
-        "The gateway only starts when the config says that it runs here: set gateway.mode to \"local\".",
+        "the gateway only starts when the config says that it runs here: set gateway.mode to \"local\"",
     ),
     (
         &["refusing to bind", "auth is set to", "gateway auth mode"],
-        "The gateway does not start without a token or password. `clawdoctor --generate-gateway-token` makes one.",
+        "the gateway does not start without a token or password; `clawdoctor --generate-gateway-token` makes one",
     ),
     (
         &["eaddrinuse", "already in use", "already running", "already listening", "owns gateway-lifecycle"],
-        "Another process holds the gateway's port or its lock. Stop that one, or set another gateway.port.",
+        "another process holds the gateway's port or its lock; stop that one, or set another gateway.port",
     ),
     (
         &["requires state migration", "maintenance_required"],
-        "The state folder is from an earlier release and must be migrated while the gateway is stopped.",
+        "the state folder is from an earlier release and must be migrated while the gateway is stopped",
     ),
     (
         &["cannot find module", "cannot find package", "err_module_not_found"],
-        "The OpenClaw package is incomplete, as after an interrupted update. Install it again.",
+        "the OpenClaw package is incomplete, as after an interrupted update; install it again",
     ),
     (
         &[
@@ -49,17 +49,17 @@ const CAUSES: [(&[&str], &str); 11] = [
             "'node': no such",
             "‘node’: no such",
         ],
-        "The service's Node is missing, or not one that this release runs on.",
+        "the service's Node is missing, or not one that this release runs on",
     ),
-    (&["heap out of memory", "oom-kill"], "The gateway ran out of memory."),
-    (&["enospc", "no space left"], "The disk is full."),
+    (&["heap out of memory", "oom-kill"], "the gateway ran out of memory"),
+    (&["enospc", "no space left"], "the disk is full"),
     (
         &["eacces", "permission denied"],
-        "The service may not use a file that it needs. Running `sudo openclaw` leaves files that belong to root.",
+        "the service may not use a file that it needs; running `sudo openclaw` leaves files that belong to root",
     ),
     (
         &["missing env var", "missingenvvar"],
-        "The config names a variable that the service does not have. Put it in .env in the state folder.",
+        "the config names a variable that the service does not have; put it in .env in the state folder",
     ),
 ];
 

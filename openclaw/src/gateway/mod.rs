@@ -11,4 +11,4 @@ mod transport;
 pub use answers::{Account, Health, Rejection};
 pub use endpoint::{Endpoint, EndpointError, configured_port, is_remote, port};
 pub use listeners::{Listener, Owner, Process, listeners};
-pub use probe::{DEADLINE, Probe, await_healthy, is_running, probe};
+pub use probe::{DEADLINE, Probe, ask, await_healthy, is_running, probe};

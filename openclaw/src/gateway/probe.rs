@@ -44,7 +44,11 @@ impl Probe {
 
 /// The one probe of a run.
 pub fn probe(install: &Install) -> Arc<Probe> {
-    install.memo(|| ask(install).map_or_else(|failure| failure, Probe::Healthy))
+    install.memo(|| ask(install, DEADLINE))
+}
+
+pub fn ask(install: &Install, patience: Duration) -> Probe {
+    converse(install, Instant::now() + patience).map_or_else(|failure| failure, Probe::Healthy)
 }
 
 /// Whether this install's gateway runs on this machine, well or not.
@@ -57,11 +61,9 @@ pub fn is_running(install: &Install) -> bool {
         })
 }
 
-fn ask(install: &Install) -> Result<Health, Probe> {
-    let deadline = Instant::now() + DEADLINE;
+fn converse(install: &Install, deadline: Instant) -> Result<Health, Probe> {
     let endpoint = Endpoint::of(install).map_err(Probe::Misconfigured)?;
-    let connected = transport::connect(&endpoint, deadline);
-    let socket = match connected {
+    let socket = match transport::connect(&endpoint, deadline) {
         // A hung gateway's queue of connections fills up, and then the next one is left waiting.
         Err(error) if error.kind() == ErrorKind::TimedOut && !is_remote(install) => return Err(Probe::Silent),
         other => other.map_err(|error| Probe::Down(error.to_string()))?,
@@ -91,7 +93,7 @@ pub fn await_healthy(install: &Install, patience: Duration) -> Result<(), String
             status.state == State::Failed
                 || status.restarts > restarts_at_first.get_or_insert(status.restarts).saturating_add(1)
         });
-        let verdict = match *probe(&now) {
+        let verdict = match ask(&now, DEADLINE * 4) {
             Probe::Healthy(_) | Probe::Rejected(Rejection::NoCredentials | Rejection::Unpaired) => return Ok(()),
             Probe::Rejected(_) => "the gateway is up, but does not accept the configured token or password".to_owned(),
             _ if keeps_ending => "the gateway ended right after it started".to_owned(),

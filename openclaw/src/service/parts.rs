@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Flaw;
 use crate::config;
 use crate::files::{self, Cause, MIB};
 
@@ -34,13 +35,33 @@ impl Source {
     }
 
     pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, files::Error> {
-        let text = files::decode(&bytes).ok_or_else(|| files::Error::new(path, Cause::NotUtf8))?;
         let encoding = match encoding_rs::Encoding::for_bom(&bytes) {
             None => Encoding::Utf8,
             Some((encoding, _)) if encoding == encoding_rs::UTF_8 => Encoding::Utf8WithMark,
             Some(_) => Encoding::Utf16,
         };
+        let text = match encoding {
+            Encoding::Utf16 => files::decode(&bytes).ok_or_else(|| files::Error::new(path, Cause::NotUtf8))?,
+            // Bytes of another code page, as in a comment, are carried through an edit as they are in a config.
+            _ => {
+                config::Source::new(path.to_owned(), Some(bytes.clone())).text.trim_start_matches('\u{feff}').to_owned()
+            }
+        };
         Ok(Arc::new(Self { path: path.to_owned(), bytes, text, encoding }))
+    }
+
+    /// Whether it has bytes of a code page that we do not know.
+    pub fn has_stray_bytes(&self) -> bool {
+        self.encoding != Encoding::Utf16 && !self.bytes.starts_with(b"bplist") && str::from_utf8(&self.bytes).is_err()
+    }
+
+    /// For a file that its reader takes one byte at a time.
+    pub(super) fn read_narrow(path: &Path) -> Result<Arc<Self>, Flaw> {
+        let source = Self::read(path)?;
+        match source.encoding {
+            Encoding::Utf16 => Err(Flaw::Malformed(format!("{} is saved as UTF-16; save it as UTF-8", path.display()))),
+            _ => Ok(source),
+        }
     }
 
     pub fn at(self: &Arc<Self>, range: Range<usize>) -> Place {

@@ -3,32 +3,38 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use openclaw::config::KeyPath;
+use openclaw::gateway::Probe;
+use openclaw::release::Rule;
 use openclaw::schema::{Fault, Problem, Schema};
 use openclaw::service::{self, Handle, Service, State, Status, Unreachable, Verb, systemd};
-use openclaw::{Install, gateway};
+use openclaw::{Install, env, gateway};
 
 use super::{reversibly, run};
 use crate::{Action, Class, Repair};
 
-/// A current release on a small machine takes most of a minute to start.
-const START_PATIENCE: Duration = Duration::from_secs(120);
+/// A current release on a small machine can take minutes to start.
+const START_PATIENCE: Duration = Duration::from_secs(180);
+
+/// How long a silent gateway gets to show that it was only busy.
+const LAST_CHANCE: Duration = Duration::from_secs(20);
 
 /// Why the gateway is not started or restarted.
 #[derive(Debug, thiserror::Error)]
 pub enum Obstacle {
-    #[error("No service runs this gateway, so stop and start it yourself.")]
+    #[error("no service runs this gateway, so stop and start it yourself")]
     NoService,
-    #[error("Its supervisor cannot be asked: {0}.")]
+    #[error("its supervisor cannot be asked: {0}")]
     Unreachable(Unreachable),
-    #[error("It is not started while its config is invalid. Repair the config first.")]
+    #[error("it is not started while its config is invalid, so repair that first")]
     InvalidConfig,
-    #[error("It is not started until gateway.mode is \"local\" in the config.")]
+    #[error("it is not started until gateway.mode is \"local\" in the config")]
     NotLocal,
-    #[error("It cannot start while {} is missing.", .0.display())]
+    #[error("it cannot start while {} is missing", .0.display())]
     Missing(PathBuf),
-    #[error("It cannot start while another process holds port {0}.")]
+    #[error("it cannot start while another process holds port {0}")]
     PortTaken(u16),
-    #[error("Only root can restart it: {0}")]
+    #[error("only root can restart it: {0}")]
     NeedsRoot(String),
 }
 
@@ -50,8 +56,14 @@ pub fn restart(install: &Install) -> Result<Repair, Obstacle> {
         return Err(Obstacle::NeedsRoot(service.handle.advice(&verbs)));
     }
     let start = verbs.iter().flat_map(|verb| run(&service.handle, *verb));
-    let actions = [recheck(install)].into_iter().chain(start).chain([await_healthy(install)]);
-    Ok(Repair::new(Class::Service, if is_running { "Restart the gateway" } else { "Start the gateway" }, actions))
+    let is_silent = matches!(*gateway::probe(install), Probe::Silent);
+    let actions = [recheck(install)]
+        .into_iter()
+        .chain(is_silent.then(|| last_chance(install)))
+        .chain(start)
+        .chain([await_healthy(install)]);
+    Ok(Repair::new(Class::Service, if is_running { "Restart the gateway" } else { "Start the gateway" }, actions)
+        .irreversible())
 }
 
 pub(super) fn port_is_free(install: &Install, status: &Status) -> Result<(), Obstacle> {
@@ -73,7 +85,11 @@ pub(super) fn fit_to_start(install: &Install, service: Option<&Service>) -> Resu
     let schema = Schema::of_install(install);
     // A neighbouring release's schema cannot say that a key is unknown to this one.
     let is_certain = |problem: &Problem| schema.is_exact || problem.fault != Fault::UnknownKey;
-    if install.config().is_err() || schema.problems(install).iter().any(is_certain) {
+    let config = install.config().map_err(|_| Obstacle::InvalidConfig)?;
+    let mut references = KeyPath::strings(config.value()).into_iter().flat_map(|(_, text)| env::references(text));
+    let lacks_variable =
+        schema.pack.enforces(Rule::VariablesAreSet) && references.any(|name| install.env().get(name).is_none());
+    if lacks_variable || schema.problems(install).iter().any(is_certain) {
         return Err(Obstacle::InvalidConfig);
     }
     let excused =
@@ -106,6 +122,17 @@ pub(super) fn recheck(install: &Install) -> Action {
     })
 }
 
+/// A restart ends the work under way, and a check's few seconds cannot tell hung from busy.
+fn last_chance(install: &Install) -> Action {
+    let install = install.reopen();
+    Action::task(format!("give the gateway {} s more to answer", LAST_CHANCE.as_secs()), move || {
+        match gateway::ask(&install.reopen(), LAST_CHANCE) {
+            Probe::Healthy(_) => Err("the gateway was only busy, so it was left running".into()),
+            _ => Ok(Vec::new()),
+        }
+    })
+}
+
 pub(super) fn await_healthy(install: &Install) -> Action {
     let install = install.reopen();
     Action::task("wait until the gateway is healthy", move || {
@@ -121,7 +148,7 @@ pub fn enable(handle: &Handle) -> Option<Repair> {
 
 /// Has the supervisor forget a service whose definition is gone. There is nothing to load again on undo.
 pub fn unload(handle: &Handle) -> Repair {
-    Repair::new(Class::Service, format!("Unload {}", handle.name), run(handle, Verb::Stop))
+    Repair::new(Class::Service, format!("Unload {}", handle.name), run(handle, Verb::Stop)).irreversible()
 }
 
 pub fn linger() -> Repair {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use openclaw::Install;
 use openclaw::service::schtasks::{self, Task};
 use openclaw::service::{self, Encoding, Kind, Place, Service, Setting, Source, Syntax, Variable, Word};
+use openclaw::{Install, config};
 use service_templates::{launchd, schtasks as batch, systemd, xml_text};
 
 use crate::{Action, Class, Content, Repair, Replaces};
@@ -49,12 +49,13 @@ impl Edits {
         Self::replace(&place.source.at(if is_alone && !is_continuation { line } else { start..place.range.end }), "")
     }
 
-    /// `None` if the word comes out of a variable or a shell script.
+    /// `None` if the word comes out of a variable or a shell script, or cannot be spelled in its file.
     pub fn set_word(word: &Word, value: &str) -> Option<Self> {
         let quoted = match word.syntax? {
             Syntax::UnitProgram => systemd::program(value),
             Syntax::Unit => systemd::argument(value),
             Syntax::Plist => launchd::string(value),
+            Syntax::Batch if word.place.source.has_stray_bytes() && !value.is_ascii() => return None,
             Syntax::Batch => batch::word(value),
             Syntax::EnvironmentFile | Syntax::Shell => launchd::shell_word(value),
         };
@@ -78,7 +79,7 @@ impl Edits {
     pub fn add_variable(service: &Service, name: &str, value: &str) -> Option<Self> {
         match (service.kind(), service.variables.iter().rfind(|variable| variable.syntax == Syntax::Plist)) {
             (Kind::Systemd, _) => {
-                Self::add_directive(service, "Service.Environment", &systemd::assignment(name, value))
+                Self::add_lines(service, "Service", &format!("Environment={}", systemd::assignment(name, value)))
             }
             (Kind::Launchd, Some(last)) => {
                 Some(Self::insert_before(&last.place, &[assignment(Syntax::Plist, name, value)]))
@@ -95,22 +96,24 @@ impl Edits {
     pub fn set_directive(service: &Service, key: &str, value: &str) -> Option<Self> {
         match service.setting(key) {
             Some(setting) => Some(Self::replace(&setting.place, value)),
-            None => Self::add_directive(service, key, value),
+            None => key
+                .split_once('.')
+                .and_then(|(section, name)| Self::add_lines(service, section, &format!("{name}={value}"))),
         }
     }
 
-    /// Adds a line to the end of its section in the unit's own file.
-    pub fn add_directive(service: &Service, key: &str, value: &str) -> Option<Self> {
-        let (unit, (section, name)) = (service.sources.first()?, key.split_once('.')?);
+    /// Adds lines to the end of a section in the unit's own file.
+    pub fn add_lines(service: &Service, section: &str, lines: &str) -> Option<Self> {
+        let unit = service.sources.first()?;
         let is_neighbour = |setting: &&Setting| {
             Arc::ptr_eq(&setting.place.source, unit) && setting.key.split('.').next() == Some(section)
         };
         Some(match service.settings.iter().rfind(is_neighbour) {
             Some(last) => {
                 let end = unit.text[..line_around(&last.place).end].trim_end_matches(['\r', '\n']).len();
-                Self::insert(unit, end, &format!("\n{name}={value}"))
+                Self::insert(unit, end, &format!("\n{lines}"))
             }
-            None => Self::insert(unit, 0, &format!("[{section}]\n{name}={value}\n\n")),
+            None => Self::insert(unit, 0, &format!("[{section}]\n{lines}\n\n")),
         })
     }
 
@@ -161,8 +164,8 @@ impl Edits {
                 text = text.replacen("@echo off", &format!("@echo off{}", batch::code_page(&text)), 1);
             }
             let content = match source.encoding {
-                Encoding::Utf8 => Content::text(text),
-                Encoding::Utf8WithMark => Content::text(format!("\u{feff}{text}")),
+                Encoding::Utf8 => Content::Text(config::Source::encode(&text)),
+                Encoding::Utf8WithMark => Content::Text(config::Source::encode(&format!("\u{feff}{text}"))),
                 Encoding::Utf16 => Content::Opaque(batch::utf16(&text)),
             };
             Action::write(&source.path, content, Replaces::Bytes(source.bytes.clone()))

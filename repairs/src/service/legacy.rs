@@ -12,16 +12,16 @@ use crate::{Action, Class, Repair, Replaces};
 pub fn retire(install: &Install, old: &Service) -> Result<Repair, String> {
     let handle = &old.handle;
     if !handle.is_ours_to_change() {
-        return Err(format!("Only root can remove it: {}", handle.advice(&[Verb::Stop, Verb::Disable])));
+        return Err(format!("only root can remove it: {}", handle.advice(&[Verb::Stop, Verb::Disable])));
     }
-    let status = handle.status().map_err(|error| format!("Its supervisor cannot be asked: {error}."))?;
+    let status = handle.status().map_err(|error| format!("its supervisor cannot be asked: {error}"))?;
     let successor = match service::of(install) {
         Some(_) => None,
         None => {
             let fresh = Fresh::plan(install, Some(old))
-                .map_err(|error| format!("It stays until it can be replaced: {error}."))?;
+                .map_err(|error| format!("it stays until it can be replaced: {error}"))?;
             control::fit_to_start(install, None)
-                .map_err(|obstacle| format!("It stays until its successor can start. {obstacle}"))?;
+                .map_err(|obstacle| format!("it stays until the new gateway can start: {obstacle}"))?;
             Some(fresh)
         }
     };
@@ -35,7 +35,7 @@ pub fn retire(install: &Install, old: &Service) -> Result<Repair, String> {
         Kind::Systemd if status.is_enabled => actions.extend(reversibly(handle, Verb::Disable, Verb::Enable)),
         Kind::Schtasks if status.state != State::NotLoaded => {
             let task =
-                Task::export(&handle.name).ok_or("The task cannot be exported, so removing it could not be undone.")?;
+                Task::export(&handle.name).ok_or("the task cannot be exported, so removing it could not be undone")?;
             actions.extend(edits::restorable(install, &handle.name, &task));
             actions.push(Action::run(schtasks::unregister(&handle.name), None));
         }

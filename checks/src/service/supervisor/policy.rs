@@ -26,29 +26,23 @@ const UNLIMITED_TASKS: Version = Version::new(2026, 5, 26);
 
 pub fn faults(install: &Install, service: &Service) -> Vec<Fault> {
     match service.kind() {
-        Kind::Systemd => ["After", "Wants"]
-            .into_iter()
-            .filter_map(|key| network(service, key))
-            .chain(restarts(install, service))
-            .collect(),
+        Kind::Systemd => network(service).into_iter().chain(restarts(install, service)).collect(),
         Kind::Launchd => launchd(service),
         Kind::Schtasks => Vec::new(),
     }
 }
 
-fn network(service: &Service, name: &str) -> Option<Fault> {
-    let key = format!("Unit.{name}");
-    let counts = |found: &str| found == key || name == "Wants" && found == "Unit.Requires";
-    if service
-        .settings
-        .iter()
-        .any(|setting| counts(&setting.key) && setting.value.split_whitespace().any(|unit| unit == NETWORK))
-    {
-        return None;
-    }
-    let finding =
-        Finding::warning(format!("the unit lacks {name}={NETWORK}, so the gateway may start before the network is up"));
-    Some(Fault::new(finding, Edits::add_directive(service, &key, NETWORK)))
+fn network(service: &Service) -> Option<Fault> {
+    let has = |keys: &[&str]| {
+        let mut settings = service.settings.iter().filter(|setting| keys.contains(&setting.key.as_str()));
+        settings.any(|setting| setting.value.split_whitespace().any(|unit| unit == NETWORK))
+    };
+    let demands = [("After", has(&["Unit.After"])), ("Wants", has(&["Unit.Wants", "Unit.Requires"]))];
+    let lines: Vec<_> =
+        demands.iter().filter(|(_, is_met)| !is_met).map(|(key, _)| format!("{key}={NETWORK}")).collect();
+    let message = format!("the unit lacks {}, so the gateway may start before the network is up", lines.join(" and "));
+    (!lines.is_empty())
+        .then(|| Fault::new(Finding::warning(message), Edits::add_lines(service, "Unit", &lines.join("\n"))))
 }
 
 fn restarts(install: &Install, service: &Service) -> Vec<Fault> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::service::{Flaw, Service, Source, Syntax, Variable, Word};
 
 pub fn read(service: &mut Service) -> Result<(), Flaw> {
-    let source = Source::read(service.file())?;
+    let source = Source::read_narrow(service.file())?;
     service.sources.push(source.clone());
     parse(service, &source);
     Ok(())
@@ -63,7 +63,7 @@ fn words(source: &Arc<Source>, start: usize, line: &str) -> Vec<Word> {
             value: raw.replace('"', "").replace("%%", "%").replace("^!", "!"),
             place: source.at(at..at + raw.len()),
             syntax: Some(Syntax::Batch),
-            is_known: !raw.replace("%%", "").contains('%'),
+            is_known: !raw.replace("%%", "").contains('%') && (raw.is_ascii() || !source.has_stray_bytes()),
         });
         rest = after.trim_start();
     }

@@ -11,7 +11,7 @@ use crate::service::{Flaw, Place, Scope, Service, Setting, Source, Syntax, Varia
 
 pub fn read(service: &mut Service, folders: &[PathBuf], paths: &Paths) -> Result<(), Flaw> {
     for path in [service.file().to_owned()].into_iter().chain(drop_ins(service.name(), folders)) {
-        service.sources.push(Source::read(&path)?);
+        service.sources.push(Source::read_narrow(&path)?);
     }
     let directives: Vec<_> = service.sources.iter().flat_map(syntax::directives).collect();
     let joined = |setting: &Setting| Setting { value: syntax::without_gaps(&setting.value), ..setting.clone() };
