@@ -1,10 +1,20 @@
 //! Old configs, brought up to a release.
 
+mod cases;
+mod chain;
+mod rules;
+
 use serde_json::json;
 
 use crate::support::{CONFIG, Home, assert_current};
+use cases::{Case, migrate};
 
-const MIGRATE: &str = "--non-interactive --only config/legacy-keys --only config/legacy-values --release";
+#[test]
+fn each_case_comes_out_as_written() {
+    for case in Case::all() {
+        assert_eq!(case.migrated(case.release()), case.file["after"], "{}", case.name);
+    }
+}
 
 #[test]
 fn the_manual_lists_the_rows_that_run() {
@@ -15,7 +25,7 @@ fn the_manual_lists_the_rows_that_run() {
 fn the_oldest_config_keeps_every_setting_and_comment() {
     let home = Home::from_fixture("old-home");
     let before = home.read(CONFIG);
-    home.run(&format!("{MIGRATE} 2026.2.12")).exits(0);
+    migrate(&home, "2026.2.12").exits(0);
 
     let config = home.config();
     let mention = json!({ "*": { "requireMention": true } });
@@ -36,6 +46,6 @@ fn the_oldest_config_keeps_every_setting_and_comment() {
     let after = home.read(CONFIG);
     assert!(before.lines().filter_map(|line| line.split_once("// ")).all(|(_, comment)| after.contains(comment)));
     let tree = home.tree();
-    home.run(&format!("{MIGRATE} 2026.2.12")).exits(0);
+    migrate(&home, "2026.2.12").exits(0);
     assert_eq!(home.tree(), tree);
 }
