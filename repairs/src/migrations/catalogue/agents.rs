@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::models::{selected_models, use_runtime};
-use crate::migrations::rule::{Migration, since};
+use crate::migrations::rule::{ALWAYS, Migration, since};
 use crate::migrations::scope::{Scope, agents, keys};
 use crate::migrations::site::Site;
 
@@ -13,7 +13,7 @@ pub const BUILT_IN: &str = "a built-in value applies";
 
 #[rustfmt::skip]
 pub const MIGRATIONS: &[Migration] = &[
-    since(2026, 3, 7).runs(&["heartbeat"], "`agents.defaults.heartbeat` and the channels' default heartbeat", heartbeat),
+    ALWAYS.runs(&["heartbeat"], "`agents.defaults.heartbeat` and the channels' default heartbeat", heartbeat),
     since(2026, 4, 5).within(agents!("sandbox")).converts("perSession", "scope", |on| Some(json!(if on.as_bool()? { "session" } else { "shared" }))),
     since(2026, 4, 25).within(agents!()).moves("embeddedHarness.runtime", "agentRuntime.id"),
     since(2026, 4, 25).within(agents!()).moves("embeddedHarness.fallback", "agentRuntime.fallback"),
@@ -25,7 +25,6 @@ pub const MIGRATIONS: &[Migration] = &[
     since(2026, 5, 28).within(agents!()).retires(&["systemPromptOverride"], "OpenClaw writes the system prompt; instructions go into the workspace's AGENTS.md"),
     since(2026, 5, 28).within(agents!()).merges("embeddedPi", "embeddedAgent"),
     since(2026, 6, 9).within(LISTED).runs(&["workspace"], "left out when it is `null`", null_workspace),
-    since(2026, 8, 1).moves("defaultModel", "agents.defaults.model"),
     since(2026, 8, 1).moves("session.typingMode", "agents.defaults.typingMode"),
     since(2026, 8, 1).within(DEFAULTS).moves("pdfMaxBytesMb", "pdfMaxMb"),
     since(2026, 8, 1).within(DEFAULTS).moves("imageGenerationModel", "mediaModels.image"),

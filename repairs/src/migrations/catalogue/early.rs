@@ -43,6 +43,7 @@ pub const MIGRATIONS: &[Migration] = &[
     ALWAYS.merges("agent.sandbox.tools", "tools.sandbox.tools"),
     ALWAYS.merges("agent.subagents.tools", "tools.subagents.tools"),
     ALWAYS.merges("agent", "agents.defaults"),
+    ALWAYS.moves("defaultModel", "agents.defaults.model"),
     ALWAYS.until(2026, 2, 23).within(keys!("agents.defaults")).runs(&["model", "imageModel"], "an object with `primary`", spell_out_primaries),
     ALWAYS.runs(&["identity"], "the default agent's `identity`", identity),
 ];

@@ -4,7 +4,7 @@ use openclaw::config::KeyPath;
 use serde_json::json;
 
 use super::agents::BUILT_IN;
-use crate::migrations::rule::{Migration, since};
+use crate::migrations::rule::{ALWAYS, Migration, since};
 use crate::migrations::scope::{Scope, keys};
 use crate::migrations::site::Site;
 
@@ -20,7 +20,7 @@ const SEARCH: Scope = keys!(
 
 #[rustfmt::skip]
 pub const MIGRATIONS: &[Migration] = &[
-    since(2026, 2, 12).merges("memorySearch", "agents.defaults.memorySearch"),
+    ALWAYS.merges("memorySearch", "agents.defaults.memorySearch"),
     since(2026, 8, 1).merges("agents.defaults.memorySearch", "memory.search"),
     since(2026, 8, 1).within(keys!("agents.list.*", "agents.entries.*")).merges("memorySearch", "memory.search"),
     since(2026, 5, 27).within(SEARCH).renames("provider", &[("auto", "openai")]),

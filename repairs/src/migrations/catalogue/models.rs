@@ -90,6 +90,7 @@ fn name_runtime(model: &mut Site) {
     let depth = if model.owner_keys().get(1).is_some_and(|key| key == "defaults") { 2 } else { 3 };
     let agent =
         std::iter::successors(Some(model.path("")), KeyPath::parent).find(|path| path.segments().len() == depth);
+    model.describe(format!("`{}` is now `{name}`, run by `{runtime}`", model.path("")));
     rename_model(model, &name);
     if let Some(agent) = agent {
         use_runtime(&mut model.enter(agent), &name, runtime);
