@@ -175,3 +175,12 @@ fn an_account_keeps_the_streaming_settings_that_it_inherited() {
     });
     assert_eq!(migrated(config, "latest").config()["channels"]["discord"]["accounts"], accounts);
 }
+
+#[test]
+fn a_sandboxed_browser_that_had_no_network_gets_none_by_inheritance() {
+    let config = r#"{ agents: { defaults: { sandbox: { browser: { network: "none" } } }, entries: { main: { sandbox: { browser: { enabled: true } } } } } }"#;
+    assert_eq!(
+        migrated(config, "latest").config()["agents"]["entries"]["main"]["sandbox"]["browser"]["enabled"],
+        false
+    );
+}

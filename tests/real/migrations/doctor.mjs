@@ -10,6 +10,9 @@ import { pathToFileURL } from "node:url";
 const [root, ...files] = process.argv.slice(2);
 const dist = path.join(root, "dist");
 
+// The first releases would start this script a second time, to pass Node a flag.
+process.env.OPENCLAW_NO_RESPAWN = "1";
+
 registerHooks({
   load(url, context, next) {
     const loaded = next(url, context);

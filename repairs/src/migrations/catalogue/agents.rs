@@ -88,9 +88,17 @@ fn null_workspace(agent: &mut Site) {
 
 /// The new network is not offline, so the browser stays off until someone asks for it.
 fn unreachable_browser(browser: &mut Site) {
-    if browser.text("network").is_some_and(|network| network.eq_ignore_ascii_case("none")) {
-        browser.rewrite("network", "openclaw-sandbox-browser");
-        browser.rewrite("enabled", false);
+    if !browser.text("network").is_some_and(|network| network.eq_ignore_ascii_case("none")) {
+        return;
+    }
+    browser.rewrite("network", "openclaw-sandbox-browser");
+    browser.rewrite("enabled", false);
+    if browser.path("").starts_with(&"agents.defaults".into()) {
+        for heir in browser.find("agents.*.*.sandbox.browser") {
+            if !browser.has(&heir.key("network")) && browser.has(&heir.key("enabled")) {
+                browser.rewrite(&heir.key("enabled"), false);
+            }
+        }
     }
 }
 
