@@ -1,5 +1,7 @@
 //! The `import/` checks.
 
+mod available;
+
 use crate::Check;
 
-pub const CHECKS: &[Check] = &[];
+pub const CHECKS: &[Check] = &[available::CHECK];

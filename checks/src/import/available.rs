@@ -1,0 +1,83 @@
+use openclaw::{Install, process};
+use repairs::import::{self, Choices, Depth, Error, Import, Kind, Provider, Request, Status};
+use repairs::{Class, Repair};
+
+use crate::{Check, Finding, Outcome};
+
+pub const CHECK: Check = Check {
+    id: "import/available",
+    what: "Looks for Claude, Codex and Hermes data that has not been imported.",
+    why: "Instructions, memories, skills and tool servers that you built up elsewhere can serve this agent too.",
+    repair: "Imports them, at a prompt or when --import-from names the source. It copies no credentials, and replaces \
+             what exists only with --force. `clawdoctor migrate` can choose items, and adds credentials and Codex plugins.",
+    run,
+};
+
+fn run(install: &Install) -> Outcome {
+    install.config()?;
+    let Some(id) = &install.options.import_from else {
+        return Ok(import::bundled().iter().filter_map(|provider| mention(install, provider.as_ref())).collect());
+    };
+    let Some(provider) = import::bundled().into_iter().find(|provider| provider.about().id == *id) else {
+        let hint = "Choose claude, codex or hermes. A check runs no plugin; `clawdoctor migrate list` shows theirs.";
+        return Ok(vec![Finding::error(format!("--import-from cannot import from {id:?}")).hint(hint)]);
+    };
+    Ok(named(install, provider.as_ref())
+        .unwrap_or_else(|error| vec![Finding::error(error.to_string().replace("--from", "--import-source"))]))
+}
+
+/// A source that nobody asked about. What is wrong with it is not this install's problem.
+fn mention(install: &Install, provider: &dyn Provider) -> Option<Finding> {
+    let source = provider.detect(install, None).ok()?;
+    // OpenClaw reads the personal skills in `~/.agents` by itself, so they alone are no reason to speak up.
+    if import::was_imported(install, &provider.about().id, &source)
+        || provider.about().id == "codex" && !source.exists()
+    {
+        return None;
+    }
+    let request =
+        Request { depth: if install.options.attended { Depth::Files } else { Depth::Glance }, ..Request::default() };
+    let mut import = Import::plan(install, provider, &request).ok()?;
+    import.review(Choices::default());
+    let is_useful = import.planned().any(|item| item.kind != Kind::Archive);
+    is_useful.then(|| offer(install, &mut import))
+}
+
+fn named(install: &Install, provider: &dyn Provider) -> Result<Vec<Finding>, Error> {
+    let request = Request { from: install.options.import_source.clone(), depth: Depth::Files, ..Request::default() };
+    let mut import = Import::plan(install, provider, &request)?;
+    import.review(Choices { overwrite: install.options.force, include_secrets: false });
+    let has_news = import.planned().next().is_some();
+    let mut findings = Vec::from_iter(has_news.then(|| offer(install, &mut import)));
+    findings.extend(import.items().iter().filter_map(|item| match &item.status {
+        Status::Error(error) => Some(Finding::error(format!("{} cannot be imported: {error}", item.id))),
+        Status::Conflict(_) => {
+            let message = format!("{} is not imported, because {} exists", item.id, item.target()?);
+            Some(Finding::warning(message).hint("Add --repair --force to replace it."))
+        }
+        _ => None,
+    }));
+    Ok(findings)
+}
+
+fn offer(install: &Install, import: &mut Import) -> Finding {
+    const NAMED: usize = 8;
+    let (about, source) = (import.about().clone(), import.source().clone());
+    let ids: Vec<_> = import.planned().map(|item| item.id.as_str()).collect();
+    let more = if ids.len() > NAMED { format!(" and {} more", ids.len() - NAMED) } else { String::new() };
+    let message = format!("{} has items to import: {}{more}", about.label, ids[..ids.len().min(NAMED)].join(", "));
+    let from = install
+        .options
+        .import_source
+        .as_ref()
+        .map(|from| format!(" --from {}", process::quote(from)))
+        .unwrap_or_default();
+    let hint = format!("See the plan with `clawdoctor migrate {}{from} --dry-run`.", about.id);
+
+    let (files, config) = (import.file_work(), import.config_work());
+    import.conclude();
+    let report = import.keep(&mut import.report());
+    let actions = files.actions().chain(config.actions()).cloned().chain(report.actions);
+    let repair = Repair::new(Class::Import, format!("Import from {}", about.label), actions);
+    Finding::info(message).in_file(source).hint(hint).repair(repair.requested(install.options.import_from.is_some()))
+}

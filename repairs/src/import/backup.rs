@@ -1,0 +1,58 @@
+//! `--backup-output`: the install as it was before an import, in one archive. Undo does not depend on it.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use jiff::Timestamp;
+use openclaw::{Install, files, sqlite};
+use walkdir::WalkDir;
+
+use super::change::Body;
+use super::tree;
+use crate::{Action, Class, Content, Repair, Replaces, TaskError};
+
+/// The archive's path and the repair that writes it. `output` is a new file, or a folder to put one in.
+pub fn backup(install: &Install, output: &Path) -> (PathBuf, Repair) {
+    let name = format!("{}-openclaw-backup.tar.gz", Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+    let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+    let output = openclaw::hermes::users_path(install, output);
+    let path = if is_folder { output.join(name) } else { output };
+
+    let workspaces = install.agents().iter().map(|agent| &agent.workspace);
+    let mut roots: Vec<_> = [&install.paths.state, &install.paths.config]
+        .into_iter()
+        .chain(workspaces)
+        .map(|root| files::resolve(root))
+        .collect();
+    roots.sort();
+    roots.dedup_by(|inner, outer| inner.starts_with(outer));
+    roots.retain(|root| root.exists());
+    let journal = files::resolve(&install.paths.clawdoctor().join("runs"));
+    let content = Content::produced(move |file, staging| pack(file, &roots, &[&journal, staging]));
+    let repair = Repair::new(Class::Import, "Back up the install", [Action::write(&path, content, Replaces::Nothing)]);
+    (path, repair.irreversible())
+}
+
+/// Each file is stored under its absolute path.
+fn pack(file: &mut File, roots: &[PathBuf], excluded: &[&Path]) -> Result<(), TaskError> {
+    let mut archive = tar::Builder::new(GzEncoder::new(file, Compression::fast()));
+    archive.follow_symlinks(false);
+    let is_wanted =
+        |entry: &walkdir::DirEntry| !excluded.contains(&entry.path()) && !tree::is_database_part(entry.path());
+    for entry in roots.iter().flat_map(|root| WalkDir::new(root).into_iter().filter_entry(is_wanted)) {
+        let entry = entry?;
+        let (path, kind) = (entry.path(), entry.file_type());
+        let name: PathBuf = path.components().filter(|part| matches!(part, std::path::Component::Normal(_))).collect();
+        if kind.is_file() && matches!(Body::of(path)?, Body::Database(_)) {
+            let snapshot = tempfile::NamedTempFile::new()?;
+            sqlite::snapshot(path, snapshot.path())?;
+            archive.append_path_with_name(snapshot.path(), name)?;
+        } else if kind.is_file() || kind.is_dir() || kind.is_symlink() {
+            archive.append_path_with_name(path, name)?;
+        }
+    }
+    archive.into_inner()?.finish()?;
+    Ok(())
+}

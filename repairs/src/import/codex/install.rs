@@ -1,0 +1,105 @@
+//! Installing the selected plugins for the agent. The app-server does that in a scratch home, and the engine then
+//! copies what it made, so an install is journalled and undone like any other write.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use openclaw::files::{self, Optional};
+use serde_json::{Value, json};
+use toml_edit::DocumentMut;
+
+use super::CONFIG;
+use super::app_server::{self, AppServer};
+use super::plugins::{CURATED, Listed};
+use super::scratch::{CACHE, CATALOGUE, Scratch};
+use crate::TaskError;
+use crate::import::change::{Body, Change};
+use crate::import::fields::Fields;
+use crate::import::item::{Item, Kind};
+use crate::import::tree::Tree;
+use crate::import::{Import, names, notes};
+
+/// A home without the curated catalogue fetches it in the background.
+const CATALOGUE_DEADLINE: Duration = Duration::from_secs(30);
+
+pub fn selected_plugins(import: &mut Import) {
+    let positions: Vec<_> =
+        import.numbered().filter(|(_, item)| item.kind == Kind::Plugin).map(|(position, _)| position).collect();
+    if positions.is_empty() {
+        return;
+    }
+    // The home that OpenClaw gives this agent's app-server.
+    let target = import.survey.agent.agent_dir.join("codex-home");
+    let started = Scratch::start(import.source(), CATALOGUE, &target.join(CONFIG));
+    let (Scratch { mut server, home }, catalogue) =
+        match started.and_then(|mut scratch| catalogue(&mut scratch.server).map(|list| (scratch, list))) {
+            Ok(ready) => ready,
+            Err(error) => return positions.into_iter().for_each(|position| import.fail(position, error.to_string())),
+        };
+    let mut last_installed = None;
+    for position in positions {
+        match install(&mut server, &catalogue, &mut import.items_mut()[position], home.path(), &target) {
+            Ok(()) => last_installed = Some(position),
+            Err(error) => import.fail(position, error.to_string()),
+        }
+    }
+    drop(server);
+    if let Some(position) = last_installed {
+        match with_installed_plugins(&target.join(CONFIG), &home.path().join(CONFIG)) {
+            Ok(change) => import.items_mut()[position].changes.extend(change),
+            Err(error) => import.fail(position, error.to_string()),
+        }
+    }
+    import.survey.temporary.push(home);
+}
+
+fn catalogue(server: &mut AppServer) -> Result<Value, app_server::Error> {
+    let deadline = Instant::now() + CATALOGUE_DEADLINE;
+    loop {
+        let list = server.request("plugin/list", json!({ "cwds": [] }))?;
+        if Listed::all(&list).any(|plugin| plugin.is_curated()) || Instant::now() > deadline {
+            return Ok(list);
+        }
+        std::thread::sleep(Duration::from_millis(250));
+    }
+}
+
+fn install(
+    server: &mut AppServer,
+    catalogue: &Value,
+    item: &mut Item,
+    scratch: &Path,
+    target: &Path,
+) -> Result<(), TaskError> {
+    let name = item.name.clone().unwrap_or_default();
+    let listed = Listed::all(catalogue).find(|plugin| plugin.is_curated() && plugin.name() == name);
+    let answer =
+        server.request("plugin/install", listed.ok_or_else(|| format!("{CURATED} no longer offers it"))?.address())?;
+
+    let apps = answer["appsNeedingAuth"].elements();
+    if let (false, Some(Change::Setting { value: entry, .. })) = (apps.is_empty(), item.changes.first_mut()) {
+        entry["enabled"] = false.into();
+        // The rest of an app's description may hold a sign-in link.
+        let apps = apps.iter().map(|app| json!({ "id": app["id"], "name": app["name"] }));
+        item.details.insert("appsNeedingAuth".to_owned(), apps.collect());
+        item.message =
+            Some("Its entry is switched off: authorize its apps in Codex, then set `enabled` to true.".to_owned());
+        item.unfinished = Some("auth_required".to_owned());
+    }
+    for marketplace in files::list(&scratch.join(CACHE))?.into_iter().filter(|folder| folder.join(&name).is_dir()) {
+        let path = target.join(CACHE).join(names::file_name(&marketplace)).join(&name);
+        item.changes.push(Change::Mirror { files: Tree::read(&marketplace.join(&name), &path, None)?.files, path });
+    }
+    Ok(())
+}
+
+/// The agent's `config.toml`, with the `[plugins]` that the app-server left in the scratch one.
+fn with_installed_plugins(own: &Path, scratch: &Path) -> Result<Option<Change>, TaskError> {
+    let read = |file: &Path| -> Result<DocumentMut, TaskError> {
+        let text = notes::read(file).optional()?.unwrap_or_default();
+        text.parse().map_err(|_| format!("{} is not valid TOML", file.display()).into())
+    };
+    let (mut settings, Some(plugins)) = (read(own)?, read(scratch)?.remove("plugins")) else { return Ok(None) };
+    settings.insert("plugins", plugins);
+    Ok(Some(Change::File { path: own.to_owned(), body: Body::Text(settings.to_string()) }))
+}

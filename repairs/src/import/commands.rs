@@ -1,0 +1,58 @@
+//! Slash commands and saved prompts, as skills that only a person can start.
+
+use std::path::Path;
+
+use openclaw::files;
+use openclaw::skills::{Manifest, split_front_matter};
+
+use super::change::{Body, Change};
+use super::item::{Item, Kind};
+use super::skills::{self, MANIFEST};
+use super::{Survey, names, notes};
+
+impl Survey<'_> {
+    /// An item for each file below `root`. `git/tag.md` becomes the skill `PREFIX-git-tag`.
+    pub(super) fn commands(&mut self, root: &Path, prefix: &str) -> Vec<Item> {
+        let walk = walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().min_depth(1).max_depth(8);
+        let path_of = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+            Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
+            Err(error) => {
+                error.path().filter(|path| files::occupied(path) && error.loop_ancestor().is_none()).map(Path::to_owned)
+            }
+        };
+        let visible = walk.into_iter().filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        visible
+            .filter_map(path_of)
+            .map(|path| self.command(&path, path.strip_prefix(root).unwrap_or(&path), prefix))
+            .collect()
+    }
+
+    fn command(&mut self, path: &Path, relative: &Path, prefix: &str) -> Item {
+        if !notes::is_document(path) {
+            return Item::manual(format_args!("commands:{}", relative.display()), path, "it is not a Markdown file");
+        }
+        let name = self.skill_names.claim(&names::slug(&format!("{prefix} {}", relative.with_extension("").display())));
+        let item = Item::new(format!("skill:{name}"), Kind::Skill, path).named(&name);
+        let folder = self.agent.workspace.join("skills").join(&name);
+        item.try_change(notes::read(path).map(|text| {
+            let files = vec![(folder.join(MANIFEST), Body::Text(as_skill(&name, &text, &self.label(path))))];
+            Change::Folder { path: folder, files }
+        }))
+    }
+}
+
+/// The command's own front matter goes: `allowed-tools` and `model` must not come to life in another program.
+fn as_skill(name: &str, command: &str, label: &str) -> String {
+    let (front, body) = split_front_matter(command).unwrap_or(("", command));
+    let description = Manifest::parse(command).description.unwrap_or_else(|| skills::describe(command, name));
+    let mut text = format!("\n{}\n\n", notes::opening(label));
+    if let Some(hint) = front.lines().find_map(|line| line.strip_prefix("argument-hint:")) {
+        text += &format!("Arguments: {}\n\n", hint.trim());
+    }
+    if body.contains("$ARGUMENTS") || body.contains("$1") {
+        text += "`$ARGUMENTS` stands for what the user wrote after the command, and `$1`, `$2` for its words.\n\n";
+    }
+    let fields =
+        [("name", name.into()), ("description", description.into()), ("disable-model-invocation", true.into())];
+    skills::with_fields(&format!("{text}{}\n", body.trim()), &fields)
+}

@@ -1,0 +1,118 @@
+//! Hermes. The source is its root folder or one profile.
+
+mod credentials;
+mod models;
+mod providers;
+mod servers;
+mod workspace;
+
+use std::path::{Path, PathBuf};
+
+use openclaw::hermes::Home;
+use openclaw::{Install, dotenv, process};
+use serde_json::Value;
+
+use super::change::Change;
+use super::fields::Fields;
+use super::item::{Item, Kind};
+use super::{About, Error, Provider, Survey};
+
+const IMPORTED: &[&str] = &[
+    "config.yaml",
+    ".env",
+    "auth.json",
+    "auth.lock",
+    "active_profile",
+    "profiles",
+    "SOUL.md",
+    "AGENTS.md",
+    "memories",
+    "skills",
+];
+#[rustfmt::skip]
+const ARCHIVED: &[&str] = &[
+    "plugins", "sessions", "logs", "cron", "mcp-tokens", "plans", "workspace", "skins", "kanban", "pairing",
+    "platforms", "hooks", "scripts", "state.db", "hermes_state.db", "projects.db", "response_store.db",
+    "memory_store.db", "verification_evidence.db", "kanban.db", "retaindb_queue.db", "gateway_state.json",
+    "channel_directory.json", "channel_aliases.json", "processes.json", "feishu_comment_pairing.json",
+];
+#[rustfmt::skip]
+const TRANSLATED_SETTINGS: &[&str] = &[
+    "_config_version", "model", "provider", "default_model", "model_name", "fallback_providers", "fallback_model",
+    "providers", "custom_providers", "mcp_servers", "mcp", "memory", "skills", "timezone",
+];
+
+pub struct Hermes;
+
+impl Provider for Hermes {
+    fn about(&self) -> About {
+        About::new("hermes", "Hermes", "Models, MCP servers, persona, memories, skills and credentials of Hermes")
+    }
+
+    fn detect(&self, install: &Install, from: Option<&Path>) -> Result<PathBuf, Error> {
+        let home = from.map_or_else(|| Home::default_root(install).active(), Home::at);
+        if home.has_state() { Ok(home.dir) } else { Err(Error::NotFound("Hermes".into(), home.dir)) }
+    }
+
+    fn plan(&self, survey: &mut Survey) -> Result<(), Error> {
+        let home = Home::at(&survey.source);
+        let (config, file) = (read_settings(survey, &home), home.config_file());
+        let claimed = models::add(survey, &config, &file);
+        servers::add(survey, &config, &file);
+        if let Some(zone) = config.text(&["timezone"]) {
+            survey.add(
+                Item::new("config:timezone", Kind::Config, &file)
+                    .change(Change::default("agents.defaults.userTimezone", zone)),
+            );
+        }
+        workspace::persona(survey, &home, &config);
+        workspace::memories(survey, &home, &config["memory"]);
+        workspace::skills(survey, &home, &config["skills"]);
+        credentials::add(survey, &home, &config, &claimed);
+
+        survey.archive_all("", &home.dir, ARCHIVED);
+        survey.list_rest(&home.dir, &[IMPORTED, ARCHIVED]);
+        let others: Vec<_> =
+            config.entries().map(|(key, _)| key).filter(|key| !TRANSLATED_SETTINGS.contains(key)).collect();
+        if !others.is_empty() {
+            survey.add(Item::manual(
+                "other-settings",
+                &file,
+                format!("these settings are not translated: {}", others.join(", ")),
+            ));
+        }
+        for other in
+            [home.root()].into_iter().filter(Home::has_state).chain(home.profiles()).filter(|other| *other != home)
+        {
+            let reason = format!("another profile; import it with --from {}", process::quote(&other.dir));
+            survey.add(Item::manual(
+                format_args!("profile:{}", other.profile_name().unwrap_or("default")),
+                &other.dir,
+                reason,
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Reads `.env` into the vault, and gives `config.yaml`. Either may fail without taking the rest along.
+fn read_settings(survey: &mut Survey, home: &Home) -> Value {
+    match dotenv::read(&home.env_file()) {
+        Ok(lines) => survey.vault.source.extend(lines.into_iter().map(|line| (line.name, line.value))),
+        Err(error) => survey.add(Item::new("secret:.env", Kind::Secret, &home.env_file()).failed(error)),
+    }
+    survey.vault.source.retain(|_, value| !value.trim().is_empty());
+    let file = home.config_file();
+    match home.config() {
+        Ok(config) => {
+            survey
+                .warnings
+                .extend(config.duplicates.iter().map(|key| format!("{}: {key}, here as in Hermes.", file.display())));
+            config.value
+        }
+        Err(error) => {
+            survey.add(Item::new("config:config.yaml", Kind::Config, &file).failed(error));
+            Value::Null
+        }
+    }
+}

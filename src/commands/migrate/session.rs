@@ -1,0 +1,199 @@
+//! One import from start to end: plan, consent, preview, selection, confirmation, apply, report, checks.
+
+use anyhow::{Context, ensure};
+use checks::Severity;
+use openclaw::Install;
+use repairs::engine::{Run, RunId};
+use repairs::import::{self, Choices, Depth, Import, Item, Kind, Provider, Report, Request, Selection, Status};
+use repairs::{Plan, Repair};
+use serde::Serialize;
+
+use super::checklist::{self, Answer, Row};
+use super::{Flags, show};
+use crate::Exit;
+use crate::apply::apply;
+use crate::doctor::{self, Policy};
+use crate::output::{Console, json, report};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    Plan,
+    Import,
+    Onboard,
+}
+
+pub struct Session<'a> {
+    pub install: &'a Install,
+    pub provider: &'a dyn Provider,
+    pub flags: &'a Flags,
+    pub console: &'a Console,
+}
+
+#[derive(Serialize)]
+struct Applied<'a, Checks> {
+    #[serde(flatten)]
+    report: &'a Report,
+    run: Option<RunId>,
+    doctor: Checks,
+}
+
+impl Session<'_> {
+    pub fn run(&self, intent: Intent) -> anyhow::Result<Exit> {
+        let Self { flags, console, .. } = *self;
+        let is_codex = self.provider.about().id == "codex";
+        ensure!(is_codex || !flags.verify_plugin_apps, "--verify-plugin-apps is only for Codex");
+        ensure!(flags.force || !flags.no_backup, "--no-backup needs --force");
+        let may_write = intent != Intent::Plan && !flags.dry_run;
+        let asks = may_write && !flags.yes && console.can_ask();
+
+        let (from, agent) = (flags.from.clone(), flags.agent.clone());
+        let request = Request { from, agent, verify_plugin_apps: flags.verify_plugin_apps, depth: Depth::Full };
+        let mut import = Import::plan(self.install, self.provider, &request)?;
+        console.hide(import.known_secrets());
+        if intent == Intent::Onboard {
+            import.set_up_gateway();
+        }
+        import.select(&Selection {
+            skills: flags.skill.clone(),
+            plugins: flags.plugin.clone(),
+            items: flags.item.clone(),
+        })?;
+        let consents = || asks && import.has_secrets_to_offer() && console.confirm("Copy keys and logins too?", true);
+        let include_secrets = !flags.no_auth_credentials && (flags.include_secrets || consents());
+        let choices = Choices { include_secrets, overwrite: flags.overwrite };
+        import.review(choices);
+        show::plan(&mut import, self.install, console);
+
+        if !(asks || may_write && flags.yes) {
+            console.line(if may_write {
+                "Nothing was changed. Add --yes to import."
+            } else {
+                "This was a dry run: nothing was changed."
+            });
+            return Ok(self.stop(&import, Exit::Fine));
+        }
+        if asks && is_codex && flags.item.is_empty() {
+            if !self.choose(&mut import)? {
+                console.line("Nothing was changed.");
+                return Ok(Exit::Fine);
+            }
+            import.review(choices);
+        }
+        let summary = import.report().summary;
+        if summary.conflicts > 0 {
+            console.paragraph(
+                "",
+                "Nothing was changed, because of the conflicts. Add --overwrite, or choose around them.",
+            );
+            return Ok(self.stop(&import, Exit::ProblemRemains));
+        }
+        if summary.planned == 0 {
+            console.line("There is nothing to import.");
+            return Ok(self.stop(&import, Exit::unless_problem(summary.errors > 0)));
+        }
+        if asks && !console.confirm(&format!("Import {}?", crate::output::count(summary.planned, "item")), false) {
+            console.line("Nothing was changed.");
+            return Ok(Exit::Fine);
+        }
+        self.apply(import)
+    }
+
+    fn stop(&self, import: &Import, exit: Exit) -> Exit {
+        if self.console.is_json() {
+            self.console.json(&import.report());
+        }
+        exit
+    }
+
+    /// Codex's selectors. False if the user stops here.
+    fn choose(&self, import: &mut Import) -> anyhow::Result<bool> {
+        type Filter = fn(&Item) -> bool;
+        let is_other = |item: &Item| !matches!(item.kind, Kind::Skill | Kind::Plugin) && !item.selected;
+        let lists: [(&str, bool, Filter); 3] = [
+            ("Select the skills to copy", self.flags.skill.is_empty(), |item| item.kind == Kind::Skill),
+            ("Select the Codex plugins to activate", self.flags.plugin.is_empty(), |item| item.kind == Kind::Plugin),
+            ("Select anything else to import", true, is_other),
+        ];
+        for (title, is_open, belongs) in lists {
+            let is_choice = |item: &Item| match item.status {
+                Status::Planned | Status::Conflict(_) | Status::Unselected => true,
+                Status::Present => item.kind == Kind::Plugin,
+                _ => false,
+            };
+            let mut items: Vec<_> =
+                import.items_mut().iter_mut().filter(|item| is_open && belongs(item) && is_choice(item)).collect();
+            let Some(is_plugins) = items.first().map(|item| item.kind == Kind::Plugin) else { continue };
+            let ticks = match checklist::ask(title, items.iter().map(|item| self.row(item)).collect())? {
+                Answer::Ticks(ticks) => ticks,
+                Answer::Skip if !is_plugins => vec![false; items.len()],
+                Answer::Skip | Answer::Cancel => return Ok(false),
+            };
+            items.iter_mut().zip(ticks).for_each(|(item, ticked)| item.selected = ticked);
+        }
+        Ok(true)
+    }
+
+    fn row(&self, item: &Item) -> Row {
+        let hint = match &item.status {
+            Status::Conflict(reason) => format!(" (conflict: {reason})"),
+            Status::Present => " (conflict: plugin exists)".to_owned(),
+            _ => String::new(),
+        };
+        let label = self.console.clean(&format!("{}{hint}", item.name.as_ref().unwrap_or(&item.id)));
+        Row { label, ticked: item.status == Status::Planned }
+    }
+
+    fn apply(&self, mut import: Import) -> anyhow::Result<Exit> {
+        let Self { install, console, .. } = *self;
+        self.provider.prepare(&mut import)?;
+        let mut run = Run::begin(&install.paths, &format!("migrate {}", import.about().id), &Plan::new(install))?;
+        let written = self.write(&mut run, &mut import);
+        let run = run.finish();
+        let report = written?;
+
+        let checks = doctor::treat(
+            install.reopen(),
+            &doctor::Selection::new(&[], &[], Severity::Warning)?,
+            Policy::LOOK,
+            console,
+        )?;
+        if console.is_json() {
+            let doctor = json::Envelope::new(&checks, !checks.has_remaining(Severity::Error), console);
+            console.json(&Applied { report: &report, run, doctor });
+        } else {
+            report::print(&checks, false, console);
+            show::result(&import, &report, console);
+            run.inspect(|run| report::print_undo(run, console));
+        }
+        Ok(Exit::unless_problem(report.summary.errors > 0))
+    }
+
+    fn write(&self, run: &mut Run, import: &mut Import) -> anyhow::Result<Report> {
+        let Self { install, console, .. } = *self;
+        let (backup_path, backup) =
+            self.flags.backup_output.as_ref().map(|output| import::backup(install, output)).unzip();
+        backup
+            .map_or(Ok(()), |backup| self.apply_one(run, backup))
+            .context("the backup failed, so nothing was imported")?;
+
+        let files = import.file_work();
+        import.record(&files, &apply(run, &files.plan(install), console));
+        let config = import.config_work();
+        import.record(&config, &apply(run, &config.plan(install), console));
+        import.conclude();
+
+        let mut report = import.report();
+        report.backup_path = backup_path.map(|path| path.display().to_string());
+        if let Err(error) = self.apply_one(run, import.keep(&mut report)) {
+            report.report_dir = None;
+            report.warnings.push(format!("The report could not be written: {error}"));
+        }
+        Ok(report)
+    }
+
+    fn apply_one(&self, run: &mut Run, repair: Repair) -> anyhow::Result<()> {
+        let mut plan = Plan::new(self.install);
+        plan.add(repair.shared());
+        Ok(apply(run, &plan, self.console).into_iter().try_for_each(|outcome| outcome.result)?)
+    }
+}
