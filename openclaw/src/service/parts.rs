@@ -60,6 +60,9 @@ impl Source {
         let source = Self::read(path)?;
         match source.encoding {
             Encoding::Utf16 => Err(Flaw::Malformed(format!("{} is saved as UTF-16; save it as UTF-8", path.display()))),
+            _ if source.lines().any(|(_, line)| line.contains('\r')) => {
+                Err(Flaw::Unreadable(format!("{} ends lines with CR alone; save it with LF or CRLF", path.display())))
+            }
             _ => Ok(source),
         }
     }

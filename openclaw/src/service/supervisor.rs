@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::Service;
@@ -49,12 +50,15 @@ pub enum Kind {
 
 /// The supervisor whose program is on PATH, else the one that this system would have.
 pub fn supervisor() -> &'static dyn Supervisor {
-    let likeliest_first: [&'static dyn Supervisor; 3] = match std::env::consts::OS {
-        "macos" => [&Launchd, &Systemd, &Schtasks],
-        "windows" => [&Schtasks, &Systemd, &Launchd],
-        _ => [&Systemd, &Launchd, &Schtasks],
-    };
-    likeliest_first.into_iter().find(|supervisor| supervisor.is_present()).unwrap_or(likeliest_first[0])
+    static FOUND: LazyLock<&'static dyn Supervisor> = LazyLock::new(|| {
+        let likeliest_first: [&'static dyn Supervisor; 3] = match std::env::consts::OS {
+            "macos" => [&Launchd, &Systemd, &Schtasks],
+            "windows" => [&Schtasks, &Systemd, &Launchd],
+            _ => [&Systemd, &Launchd, &Schtasks],
+        };
+        likeliest_first.into_iter().find(|supervisor| supervisor.is_present()).unwrap_or(likeliest_first[0])
+    });
+    *FOUND
 }
 
 /// A service as its supervisor names it. It need not exist.

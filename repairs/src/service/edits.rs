@@ -40,13 +40,20 @@ impl Edits {
 
     /// Removes what is at `place`, with its line if that has nothing else to say.
     pub fn remove(place: &Place) -> Self {
-        let (text, line) = (&place.source.text, line_around(place));
-        let (before, after) = (&text[line.start..place.range.start], &text[place.range.end..line.end]);
-        let is_alone = ["", "Environment"].contains(&before.trim_matches([' ', '\t', '='])) && after.trim().is_empty();
+        let text = &place.source.text;
+        let (before, end) = (&text[..place.range.start], line_around(place).end);
+        // An `Environment=` that is left empty would clear all the variables above it, so it goes too.
+        let opening = before.trim_end_matches([' ', '\t', '\\', '\r', '\n']).strip_suffix('=');
+        let directive = opening.and_then(|opening| opening.trim_end().strip_suffix("Environment"));
+        let above = directive.unwrap_or(before).trim_end_matches([' ', '\t']);
+        let starts_line = above.is_empty() || above.ends_with('\n');
         // Without this line, the one above would continue into the next directive.
-        let is_continuation = text[..line.start].trim_end_matches(['\r', '\n']).ends_with('\\');
-        let start = line.start + before.trim_end().len();
-        Self::replace(&place.source.at(if is_alone && !is_continuation { line } else { start..place.range.end }), "")
+        let is_continuation = above.trim_end_matches(['\r', '\n']).ends_with('\\');
+        let range = match starts_line && !is_continuation && text[place.range.end..end].trim().is_empty() {
+            true => above.len()..end,
+            false => before.trim_end_matches([' ', '\t']).len()..place.range.end,
+        };
+        Self::replace(&place.source.at(range), "")
     }
 
     /// `None` if the word comes out of a variable or a shell script, or cannot be spelled in its file.

@@ -50,6 +50,16 @@ fn down_starting_and_wrong_token_are_told_apart() {
 }
 
 #[test]
+fn with_no_service_and_nothing_listening_no_program_is_run() {
+    let machine = machine();
+    for program in ["systemctl", "loginctl", "journalctl", "docker", "git", "lsof"] {
+        machine.stand_in(program, r#"echo "$0" >>"$HOME/sim/calls""#);
+    }
+    machine.run("--lint --only service,gateway,sandbox,install").exits(0);
+    assert!(machine.calls().is_empty());
+}
+
+#[test]
 fn a_trickle_of_bytes_does_not_put_off_the_deadline() {
     let machine = machine();
     let _trickle = Mock::that_is(Manner::Trickle).listen(machine.port);

@@ -18,7 +18,7 @@ pub fn free_port() -> u16 {
     static TAKEN: AtomicU16 = AtomicU16::new(0);
     let base = 20_000 + (std::process::id() % 60) as u16 * 200;
     let next = || Some(base + TAKEN.fetch_add(1, Ordering::Relaxed));
-    std::iter::from_fn(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    std::iter::from_fn(next).find(|port| TcpStream::connect(("127.0.0.1", *port)).is_err()).unwrap()
 }
 
 #[derive(Clone, Default)]

@@ -54,7 +54,7 @@ fn an_old_entry_script_is_the_only_thing_that_changes() {
 }
 
 #[test]
-fn a_comment_in_another_code_page_survives_and_utf16_is_named() {
+fn a_comment_in_another_code_page_survives_and_other_oddities_are_named() {
     let machine = Machine::systemd("2026.6.35");
     let with_comment = |unit: &str| [b"# f\xfcr J\xfcrgen\n", machine.fit(unit).as_bytes()].concat();
     machine.write(UNIT, with_comment(&stock_unit().replace("RestartSec=5", "RestartSec=0")));
@@ -64,6 +64,8 @@ fn a_comment_in_another_code_page_survives_and_utf16_is_named() {
     machine
         .write(UNIT, format!("\u{feff}{}", stock_unit()).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     machine.run("--only service/supervisor").exits(1).says("is saved as UTF-16");
+    machine.define(UNIT, &stock_unit().replace('\n', "\r"));
+    machine.run("--only service/supervisor").says("ends lines with CR alone");
 }
 
 #[test]
@@ -164,6 +166,8 @@ fn a_stale_token_is_named_with_the_one_that_wins_and_is_never_shown() {
     let token = format!("OPENCLAW_GATEWAY_TOKEN={STALE}");
     for (written, left) in [
         (format!("Environment={token}\n"), ""),
+        (format!("Environment= \\\n  {token}\n"), ""),
+        (format!("Environment=A=1 \\\n  {token}\nNice=5\n"), "Environment=A=1 \\\n\nNice=5\n"),
         (format!("Environment=A=1 \"{token}\" B=2\n"), "Environment=A=1 B=2\n"),
         (format!("Environment={token} B=2\n"), "Environment= B=2\n"),
     ] {

@@ -46,8 +46,7 @@ fn healthy_misconfigured_wrong_token_frozen_and_stopped_are_each_diagnosed() {
             kill -STOP $pid; await "hung: its process $pid is frozen" --only gateway
             kill -CONT $pid; await 'is healthy' --only gateway
             kill -KILL $pid; await 'is not running' --only gateway"#;
-        let ran = beside_gateway(release, &home, script).never_says("gateway/port").never_says(TOKEN);
-        println!("{}", ran.stdout);
+        beside_gateway(release, &home, script).never_says("gateway/port").never_says(TOKEN);
         assert_eq!(paired_devices(&home), 0, "{release}");
     }
 }

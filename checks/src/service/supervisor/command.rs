@@ -1,7 +1,7 @@
 //! Faults in what the service runs.
 
 use openclaw::package::Package;
-use openclaw::service::{Service, Word};
+use openclaw::service::{Scope, Service, Word};
 use openclaw::{Install, gateway};
 use repairs::service::Edits;
 use repairs::{Class, Repair};
@@ -38,8 +38,8 @@ fn entry(install: &Install, service: &Service) -> Option<Fault> {
     let is_there = service.path_of(word).is_some_and(|path| path.try_exists().unwrap_or(true));
     let (finding, package) = if is_there {
         let (old, new) = (Package::run_by(service)?, Package::on_path()?);
-        // A checkout is run on purpose, whatever else is installed.
-        if old.version >= new.version || old.is_checkout() {
+        // A checkout is run on purpose, and a system service may not be able to read what is on our PATH.
+        if old.version >= new.version || old.is_checkout() || service.handle.scope == Scope::System {
             return None;
         }
         (
