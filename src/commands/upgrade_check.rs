@@ -114,7 +114,7 @@ fn print(report: &Report, node: &NodeVerdict, would_start: bool, console: &Conso
     ];
     for (title, entries) in sections.into_iter().filter(|(_, entries)| !entries.is_empty()) {
         console.line(format_args!("{}\n", title.bold()));
-        findings::print(entries, Detail::BeforeQuestion, console);
+        findings::print(entries, Detail::Usual, console);
     }
     if let (Some(version), Some(true)) = (&node.installed, node.ok) {
         console.paragraph("", &format!("Node {version} is new enough ({}).", node.required));

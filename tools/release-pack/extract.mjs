@@ -51,6 +51,16 @@ function officialPlugins() {
 }
 
 /**
+ * @param {string} id
+ * @returns {Promise<Schema>} the schema of a channel for which the release ships no JSON Schema
+ */
+async function channelInCode(id) {
+  const definition = new RegExp(`^const (${id}ConfigSchema) =`, "im");
+  const name = release.modules.map(({ text }) => text.match(definition)?.[1]).find(Boolean);
+  return name ? new ZodConverter([]).convert(await release.binding(name)) : {};
+}
+
+/**
  * Gives `channels` one key per channel that the release knows, with the schema that it really applies.
  * @param {Schema} channels
  * @param {any[]} plugins
@@ -74,12 +84,14 @@ async function addChannels(channels, plugins) {
 
   const [empty, mistyped] = [await ask({}), await ask("text")];
   for (const id of ids.filter((id) => !empty(id, /unknown channel/))) {
-    channels.properties[id] = (mistyped(id, /./) && reduce(schemas.get(id) ?? {})) || {};
+    channels.properties[id] = (mistyped(id, /./) && reduce(schemas.get(id) ?? (await channelInCode(id)))) || {};
   }
   for (const [rule, { bad, channelSays }] of Object.entries(LOCAL_RULES)) {
     if (!channelSays) continue;
     const broken = await ask(bad);
-    for (const id of ids.filter((id) => broken(id, channelSays))) (channels.properties[id].rules ??= []).push(rule);
+    for (const id of ids.filter((id) => broken(id, channelSays))) {
+      channels.properties[id].rules = [...new Set(channels.properties[id].rules).add(rule)];
+    }
   }
   channels.additionalProperties = false;
 }

@@ -28,6 +28,9 @@ function standIn(specifier, importer) {
   return `import anything from "${ANYTHING}"; export { ${exported.join(", ")} };`;
 }
 
+/** @param {string} text a module, which runs the command line if it imports the entry point */
+const startsCli = (text) => text.includes('from "./entry.js"');
+
 export class Package {
   /**
    * @param {string} root the unpacked package
@@ -43,7 +46,7 @@ export class Package {
       .filter((folder) => fs.existsSync(folder))
       .flatMap((folder) => fs.readdirSync(folder).filter((name) => /\.m?js$/.test(name)).map((name) => path.join(folder, name)))
       .map((file) => ({ file, text: fs.readFileSync(file, "latin1") }))
-      .sort((a, b) => a.text.length - b.text.length);
+      .sort((a, b) => Number(startsCli(a.text)) - Number(startsCli(b.text)) || a.text.length - b.text.length);
 
     // Some releases would run `npm install` for a channel as they read a config that names it.
     for (const name of ["spawn", "spawnSync", "execSync", "execFileSync"]) {

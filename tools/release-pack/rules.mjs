@@ -56,6 +56,13 @@ export const LOCAL_RULES = {
   "exec-mode-alone": { good: [{ mode: "ask" }, { security: "full" }], bad: { mode: "ask", security: "full" } },
   "profile-needs-endpoint": { good: [{ cdpPort: 1, color: "#000000" }], bad: { color: "#000000" } },
   "extension-needs-endpoint": { good: [{ driver: "extension", cdpPort: 1 }], bad: { driver: "extension" } },
+  "data-dir-needs-session": { good: [{ driver: "existing-session", userDataDir: "/a" }], bad: { cdpPort: 1, userDataDir: "/a" } },
+  "command-names": {
+    good: [{ customCommands: [{ command: "mine", description: "Mine" }] }],
+    bad: { customCommands: [{ command: "not mine!", description: "Mine" }] },
+    channelSays: /custom command/,
+  },
+  "own-network": { good: [{ network: "bridge" }], bad: { network: "container:a" } },
   "active-hours": {
     good: [{ every: "1m", activeHours: { start: "08:00", end: "24:00" } }],
     bad: { every: "1m", activeHours: { start: "8am", end: "24:00" } },
@@ -107,6 +114,7 @@ export const globalRules = (roster) => ({
   "heartbeat-target-exists": roster({ a: {} }, { heartbeat: { target: "absent" } }),
   "heartbeat-owner-is-unknown": roster({ a: {} }, { heartbeat: { target: "owner" } }),
   "search-provider-exists": { tools: { web: { search: { provider: "absent" } } } },
+  "model-policy-is-exact": roster({ a: {} }, { modelPolicy: { allow: ["absent"] } }),
   "avatar-in-workspace": roster({ a: { identity: { avatar: "~/a.png" } } }),
   "agent-dirs-differ": roster({ a: { default: true, agentDir: "/a" }, b: { agentDir: "/a" } }),
   "tailscale-binds-loopback": { gateway: { bind: "lan", tailscale: { mode: "serve" } } },
@@ -123,6 +131,9 @@ export const TOLERATED_KEYS = [
   ["agents.entries.*.contextTokens", { agents: { entries: { a: { contextTokens: 1000 } } } }],
   ["models.providers.*.contextTokens", { models: { providers: { openai: { contextTokens: 1000 } } } }],
   ["models.providers.*.contextWindow", { models: { providers: { openai: { contextWindow: 1000 } } } }],
+  ["messages.tts.openai", { messages: { tts: { openai: { voice: "a" } } } }],
+  ["messages.tts.elevenlabs", { messages: { tts: { elevenlabs: { voiceId: "a" } } } }],
+  ["messages.tts.edge", { messages: { tts: { edge: { voice: "a" } } } }],
   ["commands.modelsWrite", { commands: { modelsWrite: true } }],
   ["plugins.installs", { plugins: { installs: { a: { source: "npm" } } } }],
 ];

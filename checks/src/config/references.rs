@@ -5,7 +5,8 @@ use openclaw::config::Document;
 use openclaw::release::Pack;
 use openclaw::schema::{Dangling, Referent, Schema};
 use repairs::schema::plugins::Absent;
-use repairs::schema::{Footing, Planner, Remedy, roster};
+use repairs::schema::{Footing, Planner, Remedy, models, roster};
+use serde_json::{Map, Value};
 
 use super::schema::after_migrations;
 use crate::{Check, Finding, Outcome, Severity};
@@ -22,7 +23,7 @@ pub const CHECK: Check = Check {
 
 fn run(install: &Install) -> Outcome {
     install.config()?;
-    if dangling(install).is_empty() {
+    if dangling(install).iter().all(|name| !name.is_fatal && is_switched_off(name, install)) {
         return Ok(Vec::new());
     }
     after_migrations(install, |install, config| {
@@ -31,11 +32,16 @@ fn run(install: &Install) -> Outcome {
         let (chosen, installed): (Vec<_>, Vec<_>) =
             dangling(install).into_iter().partition(|name| matches!(name.referent, Referent::Agent | Referent::Model));
         let absent = planner.absent(installed).into_iter().filter(|thing| matters(thing, install, planner.footing));
-        let is_unlisted = |name: &&Dangling| planner.footing == Footing::Firm && roster::is_unlisted(install, name);
-        let listing = roster::list(chosen.iter().filter(is_unlisted)).shared();
+        let listing = roster::list(chosen.iter().filter(|name| roster::is_unlisted(install, name))).shared();
+        let parking = models::park(install, chosen.iter().filter(|name| models::is_standing_by(name))).shared();
         let chosen = chosen.iter().map(|name| {
             let finding = wrong_choice(name, install, planner.footing).at(config, &name.path);
-            if is_unlisted(&name) { Finding { hint: None, ..finding }.repair(listing.clone()) } else { finding }
+            let repair = match planner.footing {
+                Footing::Firm if roster::is_unlisted(install, name) => &listing,
+                Footing::Firm if models::is_standing_by(name) => &parking,
+                _ => return finding,
+            };
+            Finding { hint: None, ..finding }.repair(repair.clone())
         });
         chosen.chain(absent.flat_map(|thing| not_installed(&thing, config, planner.footing))).collect()
     })
@@ -63,12 +69,18 @@ fn wrong_choice(
 }
 
 fn matters(thing: &Absent, install: &Install, footing: Footing) -> bool {
-    let is_switched_off = |place: &Dangling| {
-        place.path.starts_with(&"plugins.deny".into())
-            || install.setting(&place.path).is_some_and(|entry| entry["enabled"] == false)
-    };
     let may_be_bundled = footing == Footing::Guess && Pack::all().iter().any(|pack| pack.bundles(&thing.name));
-    !may_be_bundled && (thing.is_fatal() || !thing.places.iter().all(is_switched_off))
+    !may_be_bundled && (thing.is_fatal() || !thing.places.iter().all(|place| is_switched_off(place, install)))
+}
+
+fn is_switched_off(place: &Dangling, install: &Install) -> bool {
+    place.path.starts_with(&"plugins.deny".into()) || install.setting(&place.path).is_some_and(only_switches_off)
+}
+
+/// OpenClaw's own setup writes such entries for plugins that it has not installed.
+fn only_switches_off(settings: &Value) -> bool {
+    let is_all_off = |map: &Map<_, _>| !map.is_empty() && map.values().all(only_switches_off);
+    settings["enabled"] == false || settings.as_object().is_some_and(is_all_off)
 }
 
 fn not_installed(thing: &Absent, config: &Document, footing: Footing) -> Vec<Finding> {

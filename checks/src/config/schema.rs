@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use openclaw::Install;
@@ -17,6 +18,8 @@ pub const CHECK: Check = Check {
              release has no place for, and offers it back once it has. A choice, an allowlist or an auth setting is left to you.",
     run,
 };
+
+const MOST_SEPARATE_REPAIRS: usize = 25;
 
 fn run(install: &Install) -> Outcome {
     let config = install.config()?;
@@ -63,7 +66,17 @@ fn rejections(install: &Install, config: &Document) -> Vec<Finding> {
             None => finding.hint("change the settings so that this holds"),
         }
     };
-    problems.into_iter().map(finding).collect()
+    bundled(problems.into_iter().map(finding).collect())
+}
+
+/// Joins the repairs into one if there are too many to ask about, or to stage, one by one.
+fn bundled(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let repairs: Vec<_> = findings.iter().filter_map(|finding| finding.repair.as_deref()).collect();
+    if repairs.len() > MOST_SEPARATE_REPAIRS {
+        let all = repairs::schema::joined(&repairs).shared();
+        findings.iter_mut().filter_map(|finding| finding.repair.as_mut()).for_each(|repair| *repair = all.clone());
+    }
+    findings
 }
 
 fn message(Problem { path, fault }: &Problem, elsewhen: Elsewhen, release: Version) -> String {
@@ -112,10 +125,10 @@ pub(super) fn after_migrations(install: &Install, judge: impl Fn(&Install, &Docu
             written.get(path) != config.get(path) || path.parent().is_some_and(|parent| written.get(parent).is_none())
         })
     };
-    let premature: Vec<_> = findings.iter().filter(is_moved).filter_map(|finding| finding.repair.clone()).collect();
+    let premature: HashSet<_> =
+        findings.iter().filter(is_moved).filter_map(|finding| finding.repair.as_ref().map(Arc::as_ptr)).collect();
     for finding in &mut findings {
-        if let Some(repair) = finding.repair.take_if(|repair| premature.iter().any(|other| Arc::ptr_eq(other, repair)))
-        {
+        if let Some(repair) = finding.repair.take_if(|repair| premature.contains(&Arc::as_ptr(repair))) {
             finding.hint.get_or_insert_with(|| {
                 format!("once the old keys are migrated, --repair goes on with: {}", repair.summary)
             });

@@ -49,7 +49,7 @@ impl History {
 
     fn starting_with(self, prefix: String) -> impl Iterator<Item = Row> {
         let bytes = self.0.as_bytes();
-        let line_around = |at: usize| bytes[..at].iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+        let line_around = |at: usize| self.0[..self.0.floor_char_boundary(at)].rfind('\n').map_or(0, |end| end + 1);
         let (mut low, mut high) = (0, bytes.len());
         while low < high {
             let middle = low.midpoint(high);

@@ -43,6 +43,7 @@ pub enum Rule {
     HeartbeatTargetExists,
     HeartbeatOwnerIsUnknown,
     SearchProviderExists,
+    ModelPolicyIsExact,
     AvatarInWorkspace,
     AgentDirsDiffer,
     TailscaleBindsLoopback,

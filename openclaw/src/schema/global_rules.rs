@@ -42,6 +42,22 @@ pub fn tailscale(config: &Value, pack: Pack) -> Vec<Problem> {
     problems
 }
 
+/// An allowed model is named with its provider, or by an alias.
+pub fn model_policies(config: &Value, pack: Pack) -> Vec<Problem> {
+    let texts = |pattern: &str| {
+        let paths =
+            ["agents.defaults", "agents.entries.*"].map(|scope| KeyPath::find(config, &format!("{scope}.{pattern}")));
+        paths.into_iter().flatten().filter_map(|path| Some((path.get(config)?.as_str()?.trim().to_lowercase(), path)))
+    };
+    let bare: Vec<_> = texts("modelPolicy.allow.*").filter(|(model, _)| !model.contains(['/', ':', '*'])).collect();
+    if bare.is_empty() || !pack.enforces(Rule::ModelPolicyIsExact) {
+        return Vec::new();
+    }
+    let aliases: HashSet<_> = texts("models.*.alias").map(|(alias, _)| alias).collect();
+    let unknown = bare.into_iter().filter(|(model, _)| !aliases.contains(model));
+    unknown.map(|(_, path)| breach(path, "must be an alias, \"provider/model\" or \"provider/*\"")).collect()
+}
+
 pub fn agent_files(install: &Install, pack: Pack) -> Vec<Problem> {
     let (mut problems, mut folders, mut ids) = (Vec::new(), HashSet::new(), HashSet::new());
     for agent in install.agents() {

@@ -21,6 +21,9 @@ pub enum LocalRule {
     ExecModeAlone,
     ProfileNeedsEndpoint,
     ExtensionNeedsEndpoint,
+    DataDirNeedsSession,
+    CommandNames,
+    OwnNetwork,
     ActiveHours,
     ProviderIsListed,
     StdioNeedsCommand,
@@ -94,6 +97,30 @@ impl LocalRule {
                     object["driver"] != "extension" || has("cdpPort") || has("cdpUrl"),
                     path.clone(),
                     "needs a cdpPort or a cdpUrl",
+                );
+            }
+            Self::DataDirNeedsSession => {
+                demand(
+                    !has("userDataDir") || object["driver"] == "existing-session",
+                    path.key("userDataDir"),
+                    "needs driver: \"existing-session\"",
+                );
+            }
+            Self::CommandNames => {
+                for (at, command) in path.key("customCommands").children(&object["customCommands"]) {
+                    let holds = command["command"]
+                        .as_str()
+                        .is_none_or(|name| is_command_name(name.trim().trim_start_matches('/')));
+                    demand(holds, at.key("command"), "must be 1 to 32 letters, digits or underscores");
+                }
+            }
+            Self::OwnNetwork => {
+                let joins = object["network"].as_str().is_some_and(|network| network.trim().starts_with("container:"));
+                let holds = !joins || object["dangerouslyAllowContainerNamespaceJoin"] == true;
+                demand(
+                    holds,
+                    path.key("network"),
+                    "may not join another container's network; use a network of its own",
                 );
             }
             Self::ActiveHours => {
@@ -272,6 +299,10 @@ fn is_word(value: &Value, word: &str) -> bool {
 
 fn has_wildcard(senders: &Value) -> bool {
     senders.as_array().is_some_and(|senders| senders.iter().any(|sender| is_word(sender, "*")))
+}
+
+fn is_command_name(name: &str) -> bool {
+    (1..=32).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
 }
 
 fn is_time(text: &str) -> bool {

@@ -165,6 +165,7 @@ impl Schema {
         });
         problems.extend(self.unconfigured_plugins(config));
         problems.extend(global_rules::tailscale(config, self.pack));
+        problems.extend(global_rules::model_policies(config, self.pack));
         problems.extend(
             dangling
                 .into_iter()

@@ -62,26 +62,21 @@ fn unfolded(schema: &Schema, path: &KeyPath, value: &Value) -> Option<Moves> {
     value.as_object().filter(|map| !map.is_empty())?.iter().map(place).collect()
 }
 
-/// The nearest section, up or down, that has this very key.
+/// The only section nearby that has this very key: one level down, up to two up, or beside it.
 fn at_another_level(schema: &Schema, parent: &KeyPath, key: &str, value: &Value) -> Option<KeyPath> {
+    let holds = |section: &KeyPath| {
+        schema.keys_at(section).iter().any(|name| name == key) && could_be(schema, &section.key(key), value)
+    };
+    let defaults = KeyPath::from("agents.defaults");
     if COMMON.contains(&key) {
         return None;
+    } else if parent.parent().is_none() && holds(&defaults) {
+        return Some(defaults.key(key));
     }
-    let below = |section: &KeyPath| sections(schema, section);
     let above = fixed_parent(schema, parent);
-    let children = below(parent);
-    let defaults = KeyPath::from("agents.defaults");
-    let rings = [
-        children.iter().cloned().chain(above.clone()).collect(),
-        parent.parent().is_none().then_some(defaults).into_iter().collect(),
-        above.iter().flat_map(|above| below(above).into_iter().chain(fixed_parent(schema, above))).collect::<Vec<_>>(),
-    ];
-    let holders = |ring: Vec<KeyPath>| -> Vec<_> {
-        let named = ring.into_iter().filter(|section| schema.keys_at(section).iter().any(|name| name == key));
-        named.map(|section| section.key(key)).filter(|to| could_be(schema, to, value)).collect()
-    };
-    let nearest = rings.into_iter().map(holders).find(|found| !found.is_empty())?;
-    <[_; 1]>::try_from(nearest).ok().map(|[only]| only)
+    let beside = above.iter().flat_map(|above| sections(schema, above).into_iter().chain(fixed_parent(schema, above)));
+    let mut holders = sections(schema, parent).into_iter().chain(above.clone()).chain(beside).filter(holds);
+    holders.next().filter(|_| holders.next().is_none()).map(|only| only.key(key))
 }
 
 /// The sections inside `section`. A channel is none: a stray key must not switch one on.

@@ -1,37 +1,24 @@
 //! Finding the one value that a rejected value was meant to be.
 
 use openclaw::config::KeyPath;
+use openclaw::env;
 use openclaw::schema::Schema;
 use serde_json::{Value, json};
 
 use super::spelling::intended;
 
-#[derive(Debug, PartialEq)]
-pub enum Reading {
-    /// The same thing, written differently.
-    Rewritten(Value),
-    /// The value is right, but belongs one level down: in a list, or under a key.
-    Inside(KeyPath),
-    /// The only item of a list is what is wanted.
-    OnlyItem,
-}
-
-pub fn reading(schema: &Schema, path: &KeyPath, value: &Value) -> Option<Reading> {
-    let fits = |candidate: &Value| schema.fits(path, candidate);
-    let rewritten = || respellings(schema, path, value).into_iter().find(fits).map(Reading::Rewritten);
+/// `value` written another way, in a list, under a key or out of its list: whichever fits at `path`.
+pub fn reading(schema: &Schema, path: &KeyPath, value: &Value) -> Option<Value> {
     // "a, b" may be one item or two.
     let is_one_item = !value.is_null()
         && !value.is_array()
         && value.as_str().is_none_or(|text| !text.contains(',') && !text.trim().is_empty());
-    let listed = || (is_one_item && fits(&json!([value]))).then(|| Reading::Inside(path.index(0)));
-    let keyed = || {
-        let key = if value.is_boolean() { "enabled" } else { "primary" };
-        let is_named = schema.keys_at(path).iter().any(|name| name == key);
-        (is_named && fits(&json!({ key: value }))).then(|| Reading::Inside(path.key(key)))
-    };
-    let unlisted =
-        || matches!(value.as_array().map(Vec::as_slice), Some([only]) if fits(only)).then_some(Reading::OnlyItem);
-    rewritten().or_else(listed).or_else(keyed).or_else(unlisted)
+    let listed = is_one_item.then(|| json!([value]));
+    let key = if value.is_boolean() { "enabled" } else { "primary" };
+    let keyed = schema.keys_at(path).iter().any(|name| name == key).then(|| json!({ key: value }));
+    let unlisted = value.as_array().filter(|items| items.len() == 1).and_then(|items| items.first().cloned());
+    let reshaped = [listed, keyed, unlisted].into_iter().flatten();
+    respellings(schema, path, value).into_iter().chain(reshaped).find(|meant| schema.fits(path, meant))
 }
 
 fn respellings(schema: &Schema, path: &KeyPath, value: &Value) -> Vec<Value> {
@@ -58,6 +45,11 @@ fn respellings(schema: &Schema, path: &KeyPath, value: &Value) -> Vec<Value> {
             let choices = schema.choices_at(path);
             let words: &[&str] = if *on { &["on"] } else { &["off", "disabled"] };
             words.iter().map(|word| Value::from(*word)).filter(|word| choices.contains(word)).collect()
+        }
+        // Where a secret reference is not taken, the variable that it names is.
+        Value::Object(reference) if reference.get("source").is_some_and(|source| source == "env") => {
+            let variable = value["id"].as_str().filter(|name| env::is_name(name));
+            variable.map(|name| format!("${{{name}}}").into()).into_iter().collect()
         }
         _ => Vec::new(),
     }

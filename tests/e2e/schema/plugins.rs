@@ -66,6 +66,14 @@ fn a_channel_that_moved_into_a_package_gets_its_install_command() {
 }
 
 #[test]
+fn switching_off_a_plugin_that_is_not_there_is_no_fault() {
+    let home = Home::with_config(
+        "{ plugins: { deny: ['a'], entries: { b: { enabled: false }, codex: { config: { sessionCatalog: { enabled: false } } } } } }",
+    );
+    assert_eq!(findings(&home, NEW), [] as [Value; 0]);
+}
+
+#[test]
 fn a_search_provider_that_moved_keeps_its_place() {
     let search = "tools: { web: { search: { provider: 'kimi' } } }";
     assert_repairs(
@@ -102,6 +110,20 @@ fn messages_are_not_rerouted_on_a_guess() {
 
     let home = Home::with_config(format!("{{ agents: {{ list: [{{ id: 'home' }}] }}, {binding} }}"));
     assert_eq!(findings(&home, OLD)[0]["severity"], "warning");
+}
+
+#[test]
+fn a_withdrawn_model_is_parked_only_if_it_stands_by() {
+    let model = |settings: &str| format!("{{ agents: {{ defaults: {{ model: {settings} }} }} }}");
+    let gone = "'google/gemini-2.0-flash-exp'";
+    let aside = format!("{{ 'agents.defaults.model.fallbacks[0]': {gone} }}");
+    assert_repairs(
+        NEW,
+        &model(&format!("{{ fallbacks: [{gone}, 'mine/a'] }}")),
+        &model("{ fallbacks: ['mine/a'] }"),
+        &aside,
+    );
+    repair(&Home::with_config(model(gone)), NEW).exits(1).says("has withdrawn");
 }
 
 #[test]

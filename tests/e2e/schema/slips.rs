@@ -41,6 +41,7 @@ fn values_are_written_as_they_were_meant() {
             "{ cron: { enabled: 'no' }, logging: { level: 'debgu' } }",
             "{ cron: { enabled: false }, logging: { level: 'debug' } }",
         ),
+        ("{ hooks: { token: { source: 'env', provider: 'default', id: 'HOME' } } }", "{ hooks: { token: '${HOME}' } }"),
         ("{ cron: false }", "{ cron: { enabled: false } }"),
         ("{ channels: { whatsapp: { allowFrom: '+1555' } } }", "{ channels: { whatsapp: { allowFrom: ['+1555'] } } }"),
         ("{ channels: { whatsapp: { allowFrom: [1555] } } }", "{ channels: { whatsapp: { allowFrom: ['1555'] } } }"),
@@ -82,12 +83,30 @@ fn one_agents_setting_does_not_become_everyones() {
 }
 
 #[test]
+fn a_key_with_two_places_nearby_goes_to_neither() {
+    let home = Home::with_config("{ agents: { defaults: { tools: { deny: ['exec'] } } } }");
+    repair(&home, NEW).exits(1);
+    assert_eq!(home.config(), parse("{ agents: { defaults: { tools: { deny: ['exec'] } } } }"));
+}
+
+#[test]
+fn many_faults_are_one_repair() {
+    let agents = |entry: &str| {
+        let entries: Vec<_> = (0..30).map(|n| format!("a{n}: {entry}")).collect();
+        format!("{{ agents: {{ ownership: 'explicit', entries: {{ {} }} }} }}", entries.join(", "))
+    };
+    let home = Home::with_config(agents("{ modle: 'mine/a', notes: 1 }"));
+    repair(&home, NEW).exits(0).says("Correct or park 60 settings");
+    assert_eq!(home.config(), parse(&agents("{ model: 'mine/a' }")));
+}
+
+#[test]
 fn a_choice_is_left_to_a_person() {
     assert_asks(NEW, "{ gateway: { bind: 'everywhere' } }", r#""auto", "lan", "loopback", "custom" or "tailnet""#);
     assert_asks(NEW, "{ gateway: { port: 99999 } }", "at most 65535");
     assert_asks(NEW, "{ logging: { level: 'info', levle: 'debug' } }", "logging.level, which is set too");
     assert_asks(NEW, "{ models: { providers: { mine: { models: [] } } } }", "baseUrl is missing");
-    assert_asks(NEW, "{ env: { PORT: '1' }, gateway: { port: '${PORT}' } }", "always text");
+    assert_asks(NEW, "{ env: { vars: { PORT: '1' } }, gateway: { port: '${PORT}' } }", "always text");
 }
 
 #[test]
