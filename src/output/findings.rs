@@ -1,7 +1,5 @@
 //! Findings as a compiler would show them: what is wrong, the place, and the next step.
 
-use std::sync::Arc;
-
 use checks::Severity;
 use openclaw::config::Location;
 use openclaw::secrets::mask_spans;
@@ -31,11 +29,16 @@ pub fn print(entries: &[&Entry], detail: Detail, console: &Console) {
         let shown = if detail == Detail::All { group.len() } else { group.len().min(SHOWN) };
         for (position, entry) in group[..shown].iter().enumerate() {
             print_one(entry, position, detail == Detail::All || position < WITH_SOURCE, console);
+            // A repair is named once, after the last finding that it serves.
+            let repair_goes_on = |next: &&Entry| entry.finding.repair.as_ref().is_some_and(|repair| next.is_served_by(repair));
+            if detail != Detail::BeforeQuestion && !group[..shown].get(position + 1).is_some_and(repair_goes_on) {
+                print_fix(entry, console);
+            }
         }
         if shown < group.len() {
             console.line(format_args!("  and {} more like these (--all shows them)", group.len() - shown));
         }
-        print_next_step(group, detail, console);
+        group[0].finding.hint.iter().for_each(|hint| console.paragraph("  next: ".cyan(), hint));
         console.line("");
     }
 }
@@ -98,20 +101,14 @@ fn print_source(location: &Location, style: Style, console: &Console) {
     ));
 }
 
-fn print_next_step(group: &[&Entry], detail: Detail, console: &Console) {
-    let [first, ..] = group else { return };
-    if let Some(repair) = first.finding.repair.as_ref().filter(|_| detail != Detail::BeforeQuestion) {
-        let is_shared = group.iter().flat_map(|entry| &entry.finding.repair).all(|other| Arc::ptr_eq(other, repair));
-        let summary = format!("{}{}", repair.summary, if is_shared { "" } else { ", and so on" });
-        match (&first.status, repair.class) {
-            (Status::Failed { error }, _) => console.paragraph("  failed: ".red(), &format!("{summary}: {error}")),
-            (_, Class::Import) => console.paragraph("  fix: ".green(), &summary),
-            (_, Class::Attended) => {
-                console.paragraph("  fix: ".green(), &format!("{summary} (run clawdoctor in a terminal)"))
-            }
-            (_, Class::Aggressive) => console.paragraph("  fix: ".green(), &format!("{summary} (--repair --force)")),
-            _ => console.paragraph("  fix: ".green(), &format!("{summary} (--repair)")),
-        }
-    }
-    first.finding.hint.iter().for_each(|hint| console.paragraph("  next: ".cyan(), hint));
+fn print_fix(Entry { finding, status, .. }: &Entry, console: &Console) {
+    let Some(repair) = &finding.repair else { return };
+    let how = match (status, repair.class) {
+        (Status::Failed { error }, _) => return console.paragraph("  failed: ".red(), &format!("{}: {error}", repair.summary)),
+        (_, Class::Import) => "",
+        (_, Class::Attended) => " (run clawdoctor in a terminal)",
+        (_, Class::Aggressive) => " (--repair --force)",
+        _ => " (--repair)",
+    };
+    console.paragraph("  fix: ".green(), &format!("{}{how}", repair.summary));
 }
