@@ -98,8 +98,8 @@ pub fn load_paths(install: &Install) -> impl Iterator<Item = (KeyPath, PathBuf)>
     })
 }
 
-/// The plugins that `pack` does not already describe, strongest first.
-pub fn installed(install: &Install, pack: Pack) -> Vec<Plugin> {
+/// Where the plugins are that the user has added, strongest first.
+pub(crate) fn places(install: &Install) -> Vec<PathBuf> {
     let (config, state) = (install.settings(), &install.paths.state);
     let recorded = KeyPath::find(config, "plugins.installs.*.installPath");
     let mut places: Vec<_> = load_paths(install).map(|(_, folder)| folder).collect();
@@ -110,7 +110,11 @@ pub fn installed(install: &Install, pack: Pack) -> Vec<Plugin> {
     places.extend(
         entries(&state.join("npm/projects")).chain([state.join("npm")]).flat_map(|project| dependencies(&project)),
     );
+    places
+}
 
+/// The plugins that `pack` does not already describe, strongest first.
+pub fn installed(install: &Install, pack: Pack) -> Vec<Plugin> {
     // A source checkout or a container image may hold more plugins than the published package.
     let package = install.package().filter(|package| package.version == install.release());
     let is_extra =
@@ -120,7 +124,7 @@ pub fn installed(install: &Install, pack: Pack) -> Vec<Plugin> {
         .flat_map(|package| ["dist/extensions", "extensions"].map(|folder| package.root.join(folder)));
     let extras =
         stock.flat_map(|folder| entries(&folder)).filter(is_extra).filter_map(|folder| Plugin::from_manifest(&folder));
-    places.iter().flat_map(|place| Plugin::at(place)).chain(extras).collect()
+    places(install).iter().flat_map(|place| Plugin::at(place)).chain(extras).collect()
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -30,7 +30,8 @@ pub fn print(entries: &[&Entry], detail: Detail, console: &Console) {
         for (position, entry) in group[..shown].iter().enumerate() {
             print_one(entry, position, detail == Detail::All || position < WITH_SOURCE, console);
             // A repair is named once, after the last finding that it serves.
-            let repair_goes_on = |next: &&Entry| entry.finding.repair.as_ref().is_some_and(|repair| next.is_served_by(repair));
+            let repair_goes_on =
+                |next: &&Entry| entry.finding.repair.as_ref().is_some_and(|repair| next.is_served_by(repair));
             if detail != Detail::BeforeQuestion && !group[..shown].get(position + 1).is_some_and(repair_goes_on) {
                 print_fix(entry, console);
             }
@@ -104,7 +105,9 @@ fn print_source(location: &Location, style: Style, console: &Console) {
 fn print_fix(Entry { finding, status, .. }: &Entry, console: &Console) {
     let Some(repair) = &finding.repair else { return };
     let how = match (status, repair.class) {
-        (Status::Failed { error }, _) => return console.paragraph("  failed: ".red(), &format!("{}: {error}", repair.summary)),
+        (Status::Failed { error }, _) => {
+            return console.paragraph("  failed: ".red(), &format!("{}: {error}", repair.summary));
+        }
         (_, Class::Import) => "",
         (_, Class::Attended) => " (run clawdoctor in a terminal)",
         (_, Class::Aggressive) => " (--repair --force)",

@@ -20,6 +20,8 @@ pub struct Envelope<'a> {
     checks_skipped: usize,
     release: Target,
     run: Option<&'a RunId>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    recovered: &'a [RunId],
     dry_run: Option<bool>,
     findings: Vec<Finding<'a>>,
     changes: Option<Vec<Change>>,
@@ -61,6 +63,7 @@ impl<'a> Envelope<'a> {
             checks_skipped: report.skipped.len(),
             release: report.target,
             run: report.run.as_ref(),
+            recovered: &report.recovered,
             dry_run: report.policy.dry_run.then_some(true),
             findings: report.entries.iter().map(Finding::from).collect(),
             changes: Some(changes).filter(|changes| !changes.is_empty()),

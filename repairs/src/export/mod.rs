@@ -3,7 +3,7 @@
 pub mod hermes;
 mod ledger;
 mod progress;
-mod schedule;
+pub mod schedule;
 mod source;
 pub mod starchild;
 
@@ -14,7 +14,7 @@ use openclaw::agents::{self, Agent};
 use openclaw::sqlite::StoreError;
 use openclaw::{Install, files};
 pub use progress::Progress;
-pub use source::known_secrets;
+pub use source::{entries, known_secrets};
 
 use crate::{Repair, migrations};
 

@@ -4,7 +4,7 @@ mod archive;
 mod bedrock;
 mod channels;
 mod cron;
-mod env_file;
+pub mod env_file;
 mod history;
 mod keys;
 mod mcp;
@@ -22,7 +22,7 @@ mod state_db;
 mod turns;
 mod verify;
 mod workspace;
-mod yaml_edit;
+pub mod yaml_edit;
 
 use std::path::{Path, PathBuf};
 
