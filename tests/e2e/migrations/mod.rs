@@ -17,6 +17,17 @@ fn each_case_comes_out_as_written() {
 }
 
 #[test]
+fn a_config_saved_on_windows_gives_the_same_result_and_keeps_its_line_ends() {
+    let plain = Home::from_fixture("old-home");
+    let windows = Home::with_config(format!("\u{feff}{}", plain.read(CONFIG).replace('\n', "\r\n")));
+    let [plain, windows] = [plain, windows].map(|home| {
+        migrate(&home, "latest").exits(0);
+        home.read(CONFIG).split("wizard:").next().unwrap().to_owned()
+    });
+    assert_eq!(windows, format!("\u{feff}{}", plain.replace('\n', "\r\n")));
+}
+
+#[test]
 fn the_manual_lists_the_rows_that_run() {
     assert_current("docs/migrations.md", &repairs::migrations::manual());
 }

@@ -12,7 +12,6 @@ const GATEWAY: Scope = keys!("gateway");
 const BROWSER: Scope = keys!("browser");
 const PROFILES: Scope = keys!("browser.profiles.*");
 const ENV_MARKERS: &[&str] = &["secretref-env:", "__env__:"];
-const IN_DATABASE: &str = "the state database holds this";
 
 #[rustfmt::skip]
 pub const MIGRATIONS: &[Migration] = &[
@@ -47,10 +46,10 @@ pub const MIGRATIONS: &[Migration] = &[
     since(2026, 8, 1).within(keys!("logging")).renames("consoleStyle", &[("compact", "pretty")]),
     since(2026, 8, 1).within(keys!("skills.workshop.autonomous")).converts("enabled", "mode", |on| Some(json!(if on.as_bool()? { "propose" } else { "off" }))),
 
-    since(2026, 8, 1).retires(&["meta.lastTouchedAt", "hooks.internal.installs", "plugins.bundledDiscovery"], IN_DATABASE),
+    since(2026, 8, 1).retires(&["meta.lastTouchedAt", "hooks.internal.installs", "plugins.bundledDiscovery"], "OpenClaw no longer keeps its own records in the config"),
     since(2026, 8, 1).within(GATEWAY).retires(&["controlUi.allowInsecureAuth", "controlUi.dangerouslyDisableDeviceAuth"], "every browser pairs as a device"),
     since(2026, 8, 1).within(GATEWAY).retires(&["tailscale.resetOnExit"], "the route ends with the gateway"),
-    since(2026, 8, 1).retires(&["cron.webhook"], "each job has its own delivery"),
+    since(2026, 8, 1).retires(&["cron.webhook"], "a job that relied on it needs a webhook `delivery` of its own"),
     since(2026, 8, 1).retires(&["ui.assistant"], "each agent has an `identity`"),
     since(2026, 8, 1).retires(&[
         "ui.prefs.chatMessageMaxWidth", "ui.prefs.textScale", "ui.prefs.sidebarLiveActivity", "ui.prefs.showAdvancedSettings",

@@ -46,7 +46,7 @@ pub const MIGRATIONS: &[Migration] = &[
     since(2026, 8, 1).retires(&["messages.tts.realtime"], "realtime speech is set under `talk.realtime`"),
     since(2026, 8, 1).merges("messages.tts", "tts"),
     since(2026, 8, 1).within(speech!(".personas.*").named("<tts>.personas.*")).retires(&["prompt"], "only a speech plugin can shape a persona's delivery"),
-    since(2026, 8, 1).retires(&["tts.prefsPath"], "speech preferences live in the state database"),
+    since(2026, 8, 1).retires(&["tts.prefsPath"], "the config no longer says where speech preferences are kept"),
 
     since(2026, 3, 22).within(TALK).runs(TALK_SPEECH, "a setting of the provider under `talk.providers`", talk_provider),
     since(2026, 5, 12).within(TALK).runs(&["model", "voice", "mode", "transport", "brain"], "a setting of `talk.realtime`", realtime_talk),
