@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
@@ -138,7 +138,7 @@ impl From<Known> for Secrets {
         values.sort_unstable();
         values.dedup();
         let mut builder = AhoCorasick::builder();
-        builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Self(builder.build(values).expect("the limits on file sizes keep the automaton small enough"))
     }
 }
@@ -146,7 +146,7 @@ impl From<Known> for Secrets {
 impl Secrets {
     /// The places of all secrets in `bytes`, in order and apart.
     pub fn find(&self, bytes: &[u8]) -> Vec<Range<usize>> {
-        let mut spans: Vec<_> = self.0.find_iter(bytes).map(|found| found.range()).collect();
+        let mut spans: Vec<_> = self.0.find_overlapping_iter(bytes).map(|found| found.range()).collect();
         if could_be_recognised(bytes) {
             spans.extend(
                 RECOGNISABLE.captures_iter(bytes).filter_map(|found| Some(found.iter().flatten().last()?.range())),
@@ -184,9 +184,10 @@ impl Secrets {
 
 /// Most output holds nothing like a credential, and is spared the cost of compiling the pattern.
 fn could_be_recognised(bytes: &[u8]) -> bool {
+    const SIGNS: [&[u8]; 7] = [b"-----", b"hooks", b"Beare", b"Basic", b"AIza", b"ya29.", b"ABSK"];
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.+=".contains(byte);
     bytes.iter().any(|byte| b"@?&".contains(byte))
-        || bytes.windows(5).any(|five| matches!(five, b"-----" | b"hooks" | b"Beare" | b"Basic"))
+        || bytes.windows(5).any(|five| SIGNS.iter().any(|sign| five.starts_with(sign)))
         || bytes.split(|byte| !in_word(byte)).any(|word| word.len() >= 19)
 }
 
@@ -249,7 +250,7 @@ mod tests {
         known.add_from(&json!({
             "gateway": { "auth": { "mode": "password", "password": "correct horse" } },
             "env": { "ODD_NAME": "q8Zr2LmWx91Ta", "REGION": "us-west-2" },
-            "args": ["--api-key", "on-the-command-line"],
+            "args": ["--api-key", "on-the-command-line", "--token", "horseradish"],
         }));
         known.into()
     }
@@ -259,6 +260,8 @@ mod tests {
         for (text, expected) in [
             ("saw correct horse in us-west-2", "saw ******** in us-west-2"),
             ("q8Zr2LmWx91Ta on-the-command-line", "******** ********"),
+            ("correct horseradish, grated", "********, grated"),
+            ("ABSKmade/up/made/up/made/up", "********"),
             ("use sk-ant-0123456789abcdefghij.", "use ********."),
             ("https://me:pw@host/a?token=abc&x=1", "https://me:********@host/a?token=********&x=1"),
             ("gateway.auth.token: missing", "gateway.auth.token: missing"),

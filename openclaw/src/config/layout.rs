@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::tree::{Container, Item, Key, Node, Shape};
-use super::trivia;
+use super::{token, trivia};
 
 /// How a file is written.
 #[derive(Debug, Clone)]
@@ -39,9 +39,8 @@ impl Style {
     }
 
     pub fn key(&self, name: &str) -> Key {
-        let is_identifier = name.starts_with(|c: char| !c.is_ascii_digit())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '$'));
-        let raw = if self.bare_keys && is_identifier { name.to_owned() } else { self.scalar(&name.into()) };
+        let raw =
+            if self.bare_keys && token::is_identifier(name) { name.to_owned() } else { self.scalar(&name.into()) };
         Key { name: name.to_owned(), raw, colon: ": ".to_owned() }
     }
 

@@ -11,6 +11,7 @@ mod parse;
 mod path;
 mod source;
 mod surgery;
+mod token;
 mod tree;
 mod trivia;
 

@@ -1,16 +1,11 @@
-//! From text to tree. `json5` judges what is valid; `jsonc-parser`, which accepts more, says where each token stands.
+//! From text to tree. This finds where each token stands; `json5` says what it means.
 
 use std::ops::Range;
 
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
-use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::{CollectOptions, ParseOptions};
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::tree::{Container, Item, Key, Node, Origin, Shape};
-use super::{NESTING_LIMIT, Problem, trivia};
+use super::{NESTING_LIMIT, Problem, token, trivia};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{problem}")]
@@ -20,93 +15,132 @@ pub struct SyntaxError {
     pub offset: usize,
 }
 
-/// The value of a JSON or JSON5 text, for files that need no layout kept. Deep nesting is refused.
-pub fn parse_value(text: &str) -> Result<Value, SyntaxError> {
-    serde_json::from_str(text).or_else(|_| Ok(Value::from(checked_ast(text)?)))
-}
-
-pub(super) fn parse(text: &str, file: usize) -> Result<Item, SyntaxError> {
-    let root = checked_ast(text)?;
-    let span = root.start()..root.end();
-    let mut item = Item::bare(Builder { text, file }.node(root, 0)?);
-    text[..span.start].clone_into(&mut item.lead);
-    text[span.end..].clone_into(&mut item.trail);
-    item.origin = Some(Origin { file, span });
-    Ok(item)
-}
-
-fn checked_ast(text: &str) -> Result<ast::Value<'_>, SyntaxError> {
-    let syntax = |message: String, offset| SyntaxError { problem: Problem::Syntax(message), offset };
-    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-    // This parser goes first because it bounds the nesting.
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| match error
-        .kind()
-    {
-        ParseErrorKind::NestingDepthExceeded => SyntaxError { problem: Problem::TooDeep, offset: error.range().start },
-        kind => syntax(kind.to_string().to_lowercase(), error.range().start),
-    })?;
-    let root = parsed.value.ok_or_else(|| syntax("the file is empty".to_owned(), 0))?;
-    match json5::from_str::<IgnoredAny>(text) {
-        // A number too large for Rust is still one to JavaScript.
-        Err(error) if error.code() != Some(json5::ErrorCode::OverflowParsingNumber) => {
-            let message = error.code().map_or_else(|| "unexpected text".to_owned(), |code| code.to_string());
-            Err(syntax(message, error.position().map_or(text.len(), |position| offset_of(text, position))))
-        }
-        _ => Ok(root),
+impl SyntaxError {
+    fn at(offset: usize, message: impl ToString) -> Self {
+        Self { problem: Problem::Syntax(message.to_string()), offset }
     }
 }
 
-fn offset_of(text: &str, position: json5::Position) -> usize {
-    let line: usize = text.split_inclusive('\n').take(position.line).map(str::len).sum();
-    line + text[line..].chars().take(position.column).map(char::len_utf8).sum::<usize>()
+/// The value of a JSON or JSON5 text, for files that need no layout kept. Deep nesting is refused.
+pub fn parse_value(text: &str) -> Result<Value, SyntaxError> {
+    serde_json::from_str(text).or_else(|_| parse(text, 0).map(into_value))
 }
 
-struct Builder<'a> {
+fn into_value(item: Item) -> Value {
+    match item.node {
+        Node::Scalar { value, .. } => value,
+        Node::Container(Container { shape: Shape::List, items, .. }) => items.into_iter().map(into_value).collect(),
+        Node::Container(Container { items, .. }) => {
+            items.into_iter().filter_map(|mut item| Some((item.key.take()?.name, into_value(item)))).collect()
+        }
+    }
+}
+
+pub(super) fn parse(text: &str, file: usize) -> Result<Item, SyntaxError> {
+    let mut parser = Parser { text, file, at: 0 };
+    if parser.peek()?.is_none() {
+        return Err(SyntaxError::at(0, "the file is empty"));
+    }
+    let start = parser.at;
+    let node = parser.node(0)?;
+    let span = start..parser.at;
+    if parser.peek()?.is_some() {
+        return Err(SyntaxError::at(parser.at, "there is more text after the end"));
+    }
+    let (lead, trail) = (text[..span.start].to_owned(), text[span.end..].to_owned());
+    Ok(Item { lead, trail, origin: Some(Origin { file, span }), ..Item::bare(node) })
+}
+
+struct Parser<'a> {
     text: &'a str,
     file: usize,
+    at: usize,
 }
 
-/// A key with its place, and its value.
-type Member<'a> = (Option<(String, Range<usize>)>, ast::Value<'a>);
+impl Parser<'_> {
+    /// Goes to the next token, and gives its first character.
+    fn peek(&mut self) -> Result<Option<char>, SyntaxError> {
+        self.at += trivia::length(&self.text[self.at..]);
+        match &self.text[self.at..] {
+            rest if rest.starts_with("/*") => Err(SyntaxError::at(self.at, "this comment is never closed")),
+            rest => Ok(rest.chars().next()),
+        }
+    }
 
-impl Builder<'_> {
-    fn node(&self, value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
-        let span = value.start()..value.end();
-        let (shape, members): (_, Vec<Member>) = match value {
-            ast::Value::Array(list) => (Shape::List, list.elements.into_iter().map(|value| (None, value)).collect()),
-            ast::Value::Object(object) => {
-                let members = object.properties.into_iter().map(|ast::ObjectProp { name, value, .. }| {
-                    let span = name.start()..name.end();
-                    (Some((name.into_string(), span)), value)
-                });
-                (Shape::Object, members.collect())
+    /// Passes the next token if it is `mark`.
+    fn take(&mut self, mark: char) -> Result<bool, SyntaxError> {
+        let is_next = self.peek()? == Some(mark);
+        self.at += usize::from(is_next);
+        Ok(is_next)
+    }
+
+    fn expected(&self, what: &str) -> SyntaxError {
+        match self.at < self.text.len() {
+            true => SyntaxError::at(self.at, format_args!("expected {what}")),
+            false => SyntaxError::at(self.text.trim_end().len(), "the file ends before everything is closed"),
+        }
+    }
+
+    /// Passes a string or a bare word.
+    fn token(&mut self, what: &str) -> Result<Range<usize>, SyntaxError> {
+        let start = self.at;
+        self.at +=
+            token::length(&self.text[start..]).ok_or_else(|| SyntaxError::at(start, "this string is never closed"))?;
+        if self.at == start { Err(self.expected(what)) } else { Ok(start..self.at) }
+    }
+
+    fn node(&mut self, depth: usize) -> Result<Node, SyntaxError> {
+        match self.peek()? {
+            Some('{' | '[') if depth >= NESTING_LIMIT => {
+                Err(SyntaxError { problem: Problem::TooDeep, offset: self.at })
             }
-            scalar => return Ok(Node::Scalar { raw: self.text[span].to_owned(), value: scalar.into() }),
-        };
-        if depth >= NESTING_LIMIT {
-            return Err(SyntaxError { problem: Problem::TooDeep, offset: span.start });
+            Some('{') => self.container(Shape::Object, '}', depth),
+            Some('[') => self.container(Shape::List, ']', depth),
+            _ => {
+                let span = self.token("a value")?;
+                let raw = self.text[span.clone()].to_owned();
+                Ok(Node::Scalar { value: token::value(&raw).map_err(|why| SyntaxError::at(span.start, why))?, raw })
+            }
         }
+    }
 
+    fn container(&mut self, shape: Shape, closer: char, depth: usize) -> Result<Node, SyntaxError> {
         let mut container = Container::empty(shape);
-        container.items.reserve_exact(members.len());
-        let mut at = span.start + 1;
-        for (key, value) in members {
-            let value_span = value.start()..value.end();
-            let first_token = key.as_ref().map_or(value_span.clone(), |(_, span)| span.clone());
-            let lead = close_line(&mut container, &self.text[at..first_token.start]);
-            let key = key.map(|(name, span)| Key {
-                name,
-                colon: self.text[span.end..value_span.start].to_owned(),
-                raw: self.text[span].to_owned(),
+        self.at += 1;
+        loop {
+            let last_end = self.at;
+            let comma = !container.items.is_empty() && self.take(',')?;
+            if self.take(closer)? {
+                container.trailing_comma = comma;
+                container.tail = close_line(&mut container, &self.text[last_end..self.at - 1]);
+                return Ok(Node::Container(container));
+            }
+            if !comma && !container.items.is_empty() {
+                return Err(self.expected(&format!("`,` or `{closer}`")));
+            }
+            let lead = close_line(&mut container, &self.text[last_end..self.at]);
+            let start = self.at;
+            let key = (shape == Shape::Object).then(|| self.key()).transpose()?;
+            let node = self.node(depth + 1)?;
+            let span = start..key.as_ref().map_or(self.at, |key| start + key.raw.len());
+            container.items.push(Item {
+                lead,
+                key,
+                origin: Some(Origin { file: self.file, span }),
+                ..Item::bare(node)
             });
-            let origin = Some(Origin { file: self.file, span: first_token });
-            container.items.push(Item { lead, key, origin, ..Item::bare(self.node(value, depth + 1)?) });
-            at = value_span.end;
         }
-        let rest = &self.text[at..span.end - 1];
-        container.trailing_comma = trivia::split_at_comma(rest).is_some();
-        container.tail = close_line(&mut container, rest);
-        Ok(Node::Container(container))
+    }
+
+    fn key(&mut self) -> Result<Key, SyntaxError> {
+        let span = self.token("a key")?;
+        let raw = self.text[span.clone()].to_owned();
+        let name = token::key(&raw).map_err(|why| SyntaxError::at(span.start, why))?;
+        if !self.take(':')? {
+            return Err(self.expected("`:` after the key"));
+        }
+        self.peek()?;
+        Ok(Key { name, raw, colon: self.text[span.end..self.at].to_owned() })
     }
 }
 

@@ -20,9 +20,17 @@ pub struct Source {
 impl Source {
     pub fn new(path: PathBuf, bytes: Option<Vec<u8>>) -> Arc<Self> {
         let mut text = String::new();
+        let stray = |byte: &u8| char::from_u32(STRAY_BYTES + u32::from(*byte));
         for chunk in bytes.as_deref().unwrap_or(b"{}\n").utf8_chunks() {
-            text += chunk.valid();
-            text.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(STRAY_BYTES + u32::from(byte))));
+            // A file that really has one of those characters gets it back, because it is carried as its four bytes.
+            let (mut rest, is_reserved) = (chunk.valid(), |c| u32::from(c) >= STRAY_BYTES);
+            while let Some(at) = rest.find(is_reserved) {
+                text += &rest[..at];
+                text.extend(rest.as_bytes()[at..at + 4].iter().filter_map(stray));
+                rest = &rest[at + 4..];
+            }
+            text += rest;
+            text.extend(chunk.invalid().iter().filter_map(stray));
         }
         Arc::new(Self { path, text, bytes, line_starts: OnceLock::new() })
     }

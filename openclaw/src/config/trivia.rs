@@ -1,11 +1,33 @@
 //! The white space and comments between tokens.
 
+/// What ends a `//` comment.
+const LINE_ENDS: [char; 4] = ['\r', '\n', '\u{2028}', '\u{2029}'];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Piece<'a> {
     Space(&'a str),
     Comment(&'a str),
     /// A `,` or a `:`.
     Mark,
+}
+
+pub(super) fn is_space(c: char) -> bool {
+    (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}'
+}
+
+/// The length of the white space and whole comments that start `text`.
+pub(super) fn length(text: &str) -> usize {
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches(is_space);
+        if rest.starts_with("//") {
+            rest = rest.trim_start_matches(|c| !LINE_ENDS.contains(&c));
+        } else if let Some((_, after)) = rest.strip_prefix("/*").and_then(|inner| inner.split_once("*/")) {
+            rest = after;
+        } else {
+            return text.len() - rest.len();
+        }
+    }
 }
 
 /// Splits the text between two values of valid JSON5; each piece comes with its offset.
@@ -15,7 +37,7 @@ pub(super) fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {
         let rest = text.get(at..).filter(|rest| !rest.is_empty())?;
         let until = |end: Option<usize>| &rest[..end.unwrap_or(rest.len())];
         let (length, piece) = if rest.starts_with("//") {
-            let comment = until(rest.find(['\r', '\n']));
+            let comment = until(rest.find(LINE_ENDS));
             (comment.len(), Piece::Comment(comment))
         } else if let Some(inner) = rest.strip_prefix("/*") {
             let comment = until(inner.find("*/").map(|end| end + 4));
