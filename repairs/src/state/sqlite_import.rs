@@ -35,8 +35,11 @@ pub fn hand_off(install: &Install, package: &Package, scope: Scope) -> HandOff {
         Scope::Sessions => &["doctor", "--session-sqlite", "import", "--session-sqlite-all-agents"],
         Scope::Everything => &["doctor", "--fix", "--non-interactive"],
     };
-    let command =
-        command(install, package, arguments).env("OPENCLAW_SERVICE_REPAIR_POLICY", "external").within(DEADLINE);
+    // It is to leave the service alone, and to download no plugin or helper along the way.
+    let limits =
+        [("OPENCLAW_SERVICE_REPAIR_POLICY", "external"), ("OPENCLAW_OFFLINE", "1"), ("npm_config_offline", "true")];
+    let command = command(install, package, arguments).within(DEADLINE);
+    let command = limits.into_iter().fold(command, |command, (name, value)| command.env(name, value));
 
     let mut watched = vec![paths.state.clone()];
     let mut ignored: Vec<_> = BULK.iter().map(|name| paths.state.join(name)).filter(|folder| folder.exists()).collect();

@@ -27,7 +27,14 @@ fn with_gateway(peer: &Peer, home: &Home, script: &str) -> Ran {
         set -e
         {script}"#
     );
-    Ran::from(peer.jail(home, "sh").args(["-c", &whole]).env("oc", peer.launcher()).env("cd", BINARY)).exits(0)
+    Ran::from(
+        peer.jail(home, "sh")
+            .args(["-c", &whole])
+            .env("OPENCLAW_SKIP_CHANNELS", "1")
+            .env("oc", peer.launcher())
+            .env("cd", BINARY),
+    )
+    .exits(0)
 }
 
 fn edit_config(home: &Home, edit: impl FnOnce(&mut Value)) {
