@@ -48,7 +48,7 @@ fn run(install: &Install) -> Outcome {
         return Err(Skip::NotApplicable("no gateway runs here"));
     }
     let (gateway, auth) = (&install.settings()["gateway"], Auth::of(install));
-    let mut findings = Vec::from_iter(reach(gateway, &auth, config));
+    let mut findings = Vec::from_iter(reach(install, &auth, config));
     findings.extend(proxies(gateway, &auth, config));
     for (setting, effect) in
         SAFEGUARDS_OFF.into_iter().filter(|(setting, _)| install.setting(*setting) == Some(&Value::Bool(true)))
@@ -74,10 +74,11 @@ fn run(install: &Install) -> Outcome {
     Ok(findings)
 }
 
-fn audience(gateway: &Value) -> Option<Audience> {
+/// `option` is the `--bind` of the service's command, which wins over the config.
+fn audience(gateway: &Value, option: Option<&str>) -> Option<Audience> {
     let by_bind = |who| Some(Audience { who, setting: "gateway.bind", closed: "loopback" });
     let by_tailscale = |who| Some(Audience { who, setting: "gateway.tailscale.mode", closed: "off" });
-    match (gateway["bind"].as_str(), gateway["tailscale"]["mode"].as_str()) {
+    match (option.or(gateway["bind"].as_str()), gateway["tailscale"]["mode"].as_str()) {
         (_, Some("funnel")) => by_tailscale("anyone on the internet"),
         (Some("tailnet"), _) => by_bind("anyone on your tailnet"),
         (Some("custom"), _) if gateway["customBindHost"].as_str().is_some_and(is_loopback) => None,
@@ -94,8 +95,10 @@ fn is_loopback(host: &str) -> bool {
         || host.trim_matches(['[', ']', ' ']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
-fn reach(gateway: &Value, auth: &Auth, config: &Document) -> Option<Finding> {
-    let Some(Audience { who, setting, closed }) = audience(gateway) else {
+fn reach(install: &Install, auth: &Auth, config: &Document) -> Option<Finding> {
+    let (gateway, service) = (&install.settings()["gateway"], openclaw::service::of(install));
+    let option = service.as_ref().and_then(|service| service.option("--bind")).map(|(_, bind)| bind);
+    let Some(Audience { who, setting, closed }) = audience(gateway, option) else {
         let finding = Finding::warning(
             "every program and account on this machine can control the agents: the gateway asks for no secret",
         );
@@ -112,10 +115,14 @@ fn reach(gateway: &Value, auth: &Auth, config: &Document) -> Option<Finding> {
         Auth::Off | Auth::Secret(_, Secret::Missing) => Some("it has no token or password".to_owned()),
         _ => None,
     };
-    let close = format!("set {setting} to \"{closed}\"");
+    let also =
+        if option.is_some() && closed == "loopback" { " and take --bind out of the service's command" } else { "" };
+    let close = format!("set {setting} to \"{closed}\"{also}");
     let finding = match weakness {
-        Some(weakness) => Finding::error(format!("{who} can reach the gateway and control the agents, and {weakness}"))
-            .hint(format!("{close}, or give it a long random secret in gateway.auth")),
+        Some(weakness) => {
+            Finding::error(format!("the gateway is set to let {who} connect and control the agents, and {weakness}"))
+                .hint(format!("{close}, or give it a long random secret in gateway.auth"))
+        }
         None if is_funnel => Finding::warning(format!("{who} can reach the gateway and try passwords"))
             .hint("set gateway.tailscale.mode to \"serve\""),
         None => Finding::info(format!("{who} can reach the gateway; it asks them to authenticate"))

@@ -106,9 +106,11 @@ fn in_files(install: &Install, agent: &Agent, store: &Store) -> Result<Vec<Findi
     }
     entries.sort_by(|(_, a), (_, b)| b.updated_at.unwrap_or(0.0).total_cmp(&a.updated_at.unwrap_or(0.0)));
 
+    // OpenClaw refuses to start on an index that was changed after it imported it.
+    let is_imported = install.release() >= sqlite::SESSIONS_SINCE && store.database.exists();
     let findings = [
         missing(agent, &entries, &on_disk),
-        moved(agent, store, &entries, &on_disk)?,
+        if is_imported { None } else { moved(agent, store, &entries, &on_disk)? },
         misfiled(agent, &foreign).filter(|_| !store.shared),
     ];
     let in_index = findings.into_iter().flatten().map(|finding| finding.in_file(&store.index));

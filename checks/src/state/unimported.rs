@@ -1,12 +1,13 @@
 //! The part of `state/legacy-layout` for JSON stores that the target release keeps in SQLite.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use openclaw::logins::{self, Format};
 use openclaw::sqlite::{self, Database};
-use openclaw::{Install, sessions};
+use openclaw::{Install, files, sessions};
 use repairs::state::in_use;
 use repairs::state::sqlite_import::{self, Scope};
 use repairs::{Action, Class, Repair};
@@ -83,7 +84,7 @@ fn session_indexes(install: &Install) -> Vec<PathBuf> {
         return Vec::new();
     }
     let configured = install.agents().iter().map(|agent| sessions::Store::of(install, agent).index);
-    let on_disk = openclaw::files::list(&install.paths.state.join("agents")).unwrap_or_default();
+    let on_disk = files::list(&install.paths.state.join("agents")).unwrap_or_default();
     let folders = on_disk
         .into_iter()
         .chain([install.paths.state.clone()])
@@ -91,19 +92,24 @@ fn session_indexes(install: &Install) -> Vec<PathBuf> {
     let mut indexes: Vec<_> = configured.chain(folders).filter(|index| index.is_file()).collect();
     indexes.sort();
     indexes.dedup();
-    indexes.retain(|index| !has_receipt(install, index));
+    if !indexes.is_empty() {
+        let receipts = receipts(install);
+        indexes.retain(|index| {
+            !receipts.contains(&(files::resolve(index), index.metadata().map_or(0, |file| file.len())))
+        });
+    }
     indexes
 }
 
-/// OpenClaw leaves an imported index in place while a missing plugin may still need it, and starts all the same.
-fn has_receipt(install: &Install, index: &Path) -> bool {
-    let size = index.metadata().map_or(0, |file| file.len());
-    let receipt = Database::read(&sqlite::state_database(&install.paths), |database| {
-        let mut query =
-            database.prepare("SELECT 1 FROM migration_sources WHERE source_path = ? AND source_size_bytes = ?")?;
-        Ok(query.exists((index.to_string_lossy(), size.cast_signed()))?)
+/// The files that OpenClaw has imported, with their sizes. It leaves an index in place while a missing plugin may
+/// still need it, and starts all the same.
+fn receipts(install: &Install) -> HashSet<(PathBuf, u64)> {
+    let receipts = Database::read(&sqlite::state_database(&install.paths), |database| {
+        let mut query = database.prepare("SELECT source_path, source_size_bytes FROM migration_sources")?;
+        let rows = query.query_map([], |row| Ok((row.get::<_, String>(0)?, row.get::<_, i64>(1)?)))?.flatten();
+        Ok(rows.map(|(path, size)| (files::resolve(Path::new(&path)), size.cast_unsigned())).collect())
     });
-    matches!(receipt, Ok(Some(true)))
+    receipts.ok().flatten().unwrap_or_default()
 }
 
 fn login_files(install: &Install) -> Vec<PathBuf> {
@@ -118,7 +124,8 @@ fn login_files(install: &Install) -> Vec<PathBuf> {
 fn would_spend_a_token(install: &Install) -> bool {
     let soon = Timestamp::now() + REFRESHED_WITHIN;
     let stores = logins::stores(install);
-    let mut credentials = stores.logins().map(|(_, login)| &login.credential);
+    let superseded: Vec<_> = logins::forerunners(install).flatten().flat_map(|store| store.logins).collect();
+    let mut credentials = stores.logins().map(|(_, login)| login).chain(&superseded).map(|login| &login.credential);
     credentials.any(|credential| {
         credential.refresh_token().is_some() && credential.expires().is_none_or(|expires| expires < soon)
     })

@@ -20,16 +20,9 @@ pub struct Approved {
 
 /// The approved senders of a channel's accounts.
 pub fn approved_senders(install: &Install, channel: &str) -> Result<Vec<Approved>, StoreError> {
-    let rows = Database::read(&sqlite::state_database(&install.paths), |database| {
-        if !database.has_table("channel_pairing_allow_entries")? {
-            return Ok(BTreeSet::new());
-        }
-        let mut query =
-            database.prepare("SELECT account_id, entry FROM channel_pairing_allow_entries WHERE channel_key = ?")?;
-        let approved = query.query_map([channel], |row| Ok(Approved { account: row.get(0)?, sender: row.get(1)? }))?;
-        Ok(approved.collect::<Result<_, _>>()?)
-    });
-    let mut all = rows?.unwrap_or_default();
+    let rows = install.memo(|| Rows::read(install));
+    let of_channel = rows.0.as_ref().map_err(Clone::clone)?.iter().filter(|(key, _)| key == channel);
+    let mut all: BTreeSet<_> = of_channel.map(|(_, approved)| approved.clone()).collect();
     for file in files::list(&install.paths.credentials)? {
         let Some(account) = account_of(&file, channel) else { continue };
         let list: Value = json::read(&file)?.unwrap_or_default();
@@ -37,6 +30,25 @@ pub fn approved_senders(install: &Install, channel: &str) -> Result<Vec<Approved
         all.extend(senders.map(|sender| Approved { account: account.to_owned(), sender }));
     }
     Ok(all.into_iter().collect())
+}
+
+/// The database's approvals with their channels, read once for all of them.
+struct Rows(Result<Vec<(String, Approved)>, StoreError>);
+
+impl Rows {
+    fn read(install: &Install) -> Self {
+        let rows = Database::read(&sqlite::state_database(&install.paths), |database| {
+            if !database.has_table("channel_pairing_allow_entries")? {
+                return Ok(Vec::new());
+            }
+            let mut query =
+                database.prepare("SELECT channel_key, account_id, entry FROM channel_pairing_allow_entries")?;
+            let rows =
+                query.query_map([], |row| Ok((row.get(0)?, Approved { account: row.get(1)?, sender: row.get(2)? })))?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        });
+        Self(rows.map(Option::unwrap_or_default))
+    }
 }
 
 /// The lists are named `CHANNEL-ACCOUNT-allowFrom.json`, or without an account for the default one.

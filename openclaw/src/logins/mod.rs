@@ -95,9 +95,14 @@ fn read_all(install: &Install) -> Stores {
 
 /// The main agent's store or, in an install that has none yet, the newest of its forerunners.
 fn shared_in_files(install: &Install, format: Format) -> Found {
+    let current = Store::in_folder(Owner::Shared, &main_folder(install), format).transpose();
+    current.or_else(|| forerunners(install).next()).transpose()
+}
+
+/// The shared stores of the first releases that are still there, newest first.
+pub fn forerunners(install: &Install) -> impl Iterator<Item = Result<Store, StoreError>> {
     let (paths, main) = (&install.paths, main_folder(install));
-    let forerunners =
+    let files =
         [paths.state.join("agent").join(PROFILES_FILE), main.join("auth.json"), paths.credentials.join("oauth.json")];
-    let current = Store::in_folder(Owner::Shared, &main, format).transpose();
-    current.or_else(|| forerunners.iter().find_map(|file| Store::in_file(Owner::Shared, file).transpose())).transpose()
+    files.into_iter().filter_map(|file| Store::in_file(Owner::Shared, &file).transpose())
 }

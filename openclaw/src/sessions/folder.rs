@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::message::{decompress, each_line};
 use super::session::{Details, Transcript};
 use super::{Message, Route, Session};
 use crate::files::{self, Optional};
-use crate::sqlite::{StoreError, json};
+use crate::sqlite::{Cause, StoreError, json};
 
 pub const INDEX_FILE: &str = "sessions.json";
 
@@ -39,8 +40,17 @@ fn file_name(id: &str, recorded: Option<&str>) -> String {
 
 /// The entries of an index, by session key. A missing index has none.
 pub fn index<T: DeserializeOwned>(path: &Path) -> Result<Vec<(String, T)>, StoreError> {
-    let entries: BTreeMap<String, Option<T>> = json::read(path)?.unwrap_or_default();
-    Ok(entries.into_iter().filter_map(|(key, entry)| Some((key, entry?))).collect())
+    match json::read::<BTreeMap<String, T>>(path) {
+        // One odd entry must not hide the others. Only then is the index held whole.
+        Err(error) if matches!(*error.cause, Cause::Shape) => {
+            let entries: BTreeMap<String, Value> = json::read(path)?.unwrap_or_default();
+            Ok(entries
+                .into_iter()
+                .filter_map(|(key, entry)| Some((key, serde_json::from_value(entry).ok()?)))
+                .collect())
+        }
+        entries => Ok(entries?.into_iter().flatten().collect()),
+    }
 }
 
 fn names(folder: &Path) -> Result<impl Iterator<Item = String>, files::Error> {

@@ -21,6 +21,9 @@ const DEADLINE: Duration = Duration::from_secs(60 * 60);
 const BULK: [&str; 10] =
     ["backups", "browser", "cache", "extensions", "logs", "media", "npm", "sandboxes", "tmp", "tools"];
 
+/// The endings of the copies that OpenClaw keeps of its config.
+const BACKUPS: [&str; 6] = ["bak", "bak.1", "bak.2", "bak.3", "bak.4", "last-good"];
+
 /// The narrowest of OpenClaw's commands that does the job.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
@@ -56,6 +59,9 @@ pub fn hand_off(install: &Install, package: &Package, scope: Scope) -> HandOff {
 
     let includes = install.config().into_iter().flat_map(|config| config.sources()).map(|source| source.path.clone());
     let mut kept: Vec<_> = includes.chain([paths.config.clone(), paths.state.join(CONFIG_NAMES[0])]).collect();
+    // Its rewritten config must not push the user's own backups out, nor come back as one.
+    let backups = BACKUPS.iter().map(|suffix| paths.config.with_added_extension(suffix));
+    kept.extend(backups);
     kept.sort();
     kept.dedup();
     HandOff { command, watched, ignored, kept }
@@ -88,7 +94,8 @@ pub fn command(install: &Install, package: &Package, arguments: &[&str]) -> Comm
 
 /// What the user keeps in a workspace, beside the files that OpenClaw looks after.
 fn project_folders(workspace: &Path, paths: &Paths) -> impl Iterator<Item = PathBuf> {
+    let is_looked_after = |entry: &PathBuf| [".openclaw", "memory", "skills"].iter().any(|name| entry.ends_with(name));
     let is_project =
-        |entry: &PathBuf| entry.is_dir() && !entry.ends_with(".openclaw") && !paths.state.starts_with(entry);
+        move |entry: &PathBuf| entry.is_dir() && !is_looked_after(entry) && !paths.state.starts_with(entry);
     files::list(workspace).unwrap_or_default().into_iter().filter(is_project)
 }

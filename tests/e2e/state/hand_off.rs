@@ -12,7 +12,7 @@ const REPAIR: &str = "--non-interactive --only state/legacy-layout";
 const IMPORTS: &str = r#"echo "$* $OPENCLAW_SERVICE_REPAIR_POLICY" >>calls
 mv agents/main/sessions/sessions.json agents/main/imported
 [ "$2" = --fix ] && mv agents/main/agent/auth-profiles.json agents/main/agent/migrated
-echo '{}' >openclaw.json"#;
+echo '{}' | tee openclaw.json.bak >openclaw.json"#;
 
 fn unimported(script: &str) -> Home {
     let home = home(JSON_ERA, json!({}));
@@ -34,6 +34,7 @@ fn sessions_get_the_narrow_command_and_the_config_is_kept() {
     home.run(REPAIR).exits(0);
     assert_eq!(home.read(".openclaw/calls"), "doctor --session-sqlite import --session-sqlite-all-agents external\n");
     assert_eq!(home.read(CONFIG), config);
+    assert!(!home.path(".openclaw/openclaw.json.bak").exists());
     assert_eq!(home.tree().values().filter(|file| file.contains("far too large")).count(), 1);
     home.run("undo").exits(0);
     assert_eq!(home.users_tree(), before);
@@ -53,6 +54,17 @@ fn an_import_that_would_spend_a_refresh_token_waits_for_a_prompt() {
     home.write(MAIN_LOGINS, store(json!({ "anthropic:me": oauth("anthropic", "refresh-1", in_hours(3)) })));
     home.run("--repair --force --only state/legacy-layout").exits(1).says("in a terminal");
     assert!(!home.read(".openclaw/calls").contains("--fix"));
+}
+
+#[test]
+fn so_does_one_that_would_pick_up_a_token_from_the_first_store() {
+    let home = unimported(IMPORTS);
+    home.write(MAIN_LOGINS, store(json!({ "openai:key": { "type": "api_key", "key": "made-up" } })));
+    home.write(
+        ".openclaw/credentials/oauth.json",
+        json!({ "anthropic": { "refresh": "made-up", "expires": 1 } }).to_string(),
+    );
+    home.run(REPAIR).exits(1).says("in a terminal");
 }
 
 #[test]

@@ -113,6 +113,17 @@ fn a_bind_beyond_loopback_needs_sound_auth() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_services_own_bind_counts() {
+    let home = home(SQLITE_ERA, json!({ "gateway": { "bind": "loopback", "auth": { "token": "short" } } }));
+    home.write(
+        ".config/systemd/user/openclaw-gateway.service",
+        "[Service]\nExecStart=/bin/openclaw gateway --bind lan\n",
+    );
+    home.finds("security/exposure", &[&["error", "anyone on the network", "take --bind out"]]);
+}
+
+#[test]
 fn trusting_every_proxy_is_reported() {
     exposure(json!({ "trustedProxies": ["10.0.0.0/8", "fc00::/7", "127.0.0.1"] }), &[]);
     exposure(json!({ "trustedProxies": ["0.0.0.0/0"] }), &[&["warning", "X-Forwarded-For", "gateway.trustedProxies"]]);

@@ -42,6 +42,7 @@ fn what_openclaw_keeps_beside_its_transcripts_is_no_finding() {
         "agent:main:telegram:group:1:topic:2": { "sessionId": "b", "sessionFile": "b-topic-2.jsonl" },
         "agent:main:cron:1": { "sessionId": "never-spoke" },
         "global": null,
+        "odd": 1,
     });
     let beside = ["a.jsonl", "b-topic-2.jsonl", "a.trajectory.jsonl", "a.checkpoint.1.jsonl", "c.jsonl.deleted.2026"];
     with_sessions(index, &beside).finds(CHECK, &[]);

@@ -9,6 +9,10 @@ use serde_json::Value;
 use crate::peer::Peer;
 use crate::support::{BINARY, CONFIG, Home, Ran};
 
+/// The made-up accounts are never tried, and nothing is downloaded.
+const OFFLINE: [(&str, &str); 3] =
+    [("OPENCLAW_SKIP_CHANNELS", "1"), ("OPENCLAW_NO_AUTO_UPDATE", "1"), ("npm_config_offline", "true")];
+
 /// Our binary, in the release's network, where nothing else listens.
 fn clawdoctor(peer: &Peer, home: &Home, args: &str) -> Ran {
     Ran::from(peer.jail(home, BINARY).args(args.split_whitespace()))
@@ -27,14 +31,8 @@ fn with_gateway(peer: &Peer, home: &Home, script: &str) -> Ran {
         set -e
         {script}"#
     );
-    Ran::from(
-        peer.jail(home, "sh")
-            .args(["-c", &whole])
-            .env("OPENCLAW_SKIP_CHANNELS", "1")
-            .env("oc", peer.launcher())
-            .env("cd", BINARY),
-    )
-    .exits(0)
+    Ran::from(peer.jail(home, "sh").args(["-c", &whole]).envs(OFFLINE).env("oc", peer.launcher()).env("cd", BINARY))
+        .exits(0)
 }
 
 fn edit_config(home: &Home, edit: impl FnOnce(&mut Value)) {

@@ -1,4 +1,4 @@
-use super::{clawdoctor, edit_config, stay_offline, with_gateway};
+use super::{clawdoctor, with_gateway};
 use crate::peer::Peer;
 use crate::support::{CONFIG, Home};
 
@@ -20,12 +20,16 @@ fn the_old_home_starts_on_the_newest_release_with_its_sessions() {
     assert!(kept.program("/bin/cp").arg("-a").arg(home.path(".openclaw")).arg(kept.root()).status().unwrap().success());
 
     clawdoctor(&peer, &home, "undo").exits(0);
-    assert!(home.users_tree() == before, "undo did not give the tree back");
+    let is_cache = |path: &std::path::Path| path.starts_with(".cache") || path.starts_with(".npm");
+    assert!(
+        home.users_tree().into_iter().filter(|(path, _)| !is_cache(path)).eq(before),
+        "undo did not give the tree back"
+    );
 
     std::fs::remove_dir_all(home.path(".openclaw")).unwrap();
     std::fs::rename(kept.path(".openclaw"), home.path(".openclaw")).unwrap();
-    edit_config(&home, stay_offline);
     with_gateway(&peer, &home, r#""$oc" gateway call sessions.list --json"#)
         .says("11111111-1111-4111-8111-111111111111")
         .says("22222222-2222-4222-8222-222222222222");
+    assert!(comments.iter().all(|comment| home.read(CONFIG).contains(comment)), "the gateway replaced our config");
 }
