@@ -17,7 +17,9 @@ LATEST_FIRST_RUN = timedelta(minutes=50)
 
 
 def is_due(now: datetime, last_run: Path) -> bool:
-    due = croniter(SCHEDULE, now + timedelta(seconds=1)).get_prev(float)
+    # By the wall clock alone: given a zone, croniter is an hour off in the week after a clock change.
+    wall_clock = now.replace(tzinfo=None) + timedelta(seconds=1)
+    due = croniter(SCHEDULE, wall_clock).get_prev(datetime).replace(tzinfo=now.tzinfo).timestamp()
     handled = float(last_run.read_text()) if last_run.exists() else (now - LATEST_FIRST_RUN).timestamp()
     last_run.write_text(str(max(due, handled)))
     return due > handled
