@@ -37,7 +37,7 @@ fn a_workspace_and_a_history_larger_than_memory_reach_hermes() {
 }
 
 #[test]
-#[ignore = "slow in a debug build"]
+#[ignore = "slow in a debug build; run it with --release"]
 fn a_file_larger_than_memory_is_searched_and_packed() {
     let home = fleet();
     fill(&home, &format!("{WORKSPACE}/data.csv"), &format!("{}made-up-secret-box\n", "12,apples\n".repeat(1000)));

@@ -9,7 +9,7 @@ use fleet::*;
 use serde_json::{Value, json};
 
 use crate::peer::{Peer, RELEASES};
-use crate::support::{Home, Ran};
+use crate::support::{CONFIG, Home, Ran};
 
 fn python(hermes: &Peer, home: &Home, profile: &str, script: &str, args: &[&str]) -> Ran {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/real/exports").join(script);
@@ -160,8 +160,17 @@ fn we_carry_all_that_hermes_own_command_does_and_find_its_traps() {
 #[ignore = "needs the real programs"]
 fn a_home_that_openclaw_moved_into_sqlite_exports_the_same() {
     let (openclaw, home) = (Peer::openclaw("2026.9.6"), fleet());
+    // These would make its doctor fetch plugins.
+    let mut config = home.config();
+    config["channels"].as_object_mut().unwrap().shift_remove("whatsapp");
+    config["bindings"].as_array_mut().unwrap().pop();
+    config["models"]["providers"].as_object_mut().unwrap().shift_remove("amazon-bedrock");
+    config["agents"]["defaults"]["model"] = "anthropic/claude-sonnet-4-6".into();
+    home.write(CONFIG, config.to_string());
+    home.write(format!("{WORKSPACE}/HEARTBEAT.md"), "- Look at the inbox.\n");
     home.run(&format!("{EXPORT} --to before")).exits(0);
-    openclaw.run(&home, "doctor --fix --non-interactive");
+    let mut doctor = openclaw.jail(&home, openclaw.launcher());
+    doctor.args(["doctor", "--fix", "--non-interactive"]).env("npm_config_offline", "true").output().unwrap();
     for gone in [
         ".openclaw/cron/jobs.json",
         ".openclaw/agents/main/sessions/sessions.json",
@@ -179,7 +188,12 @@ fn a_home_that_openclaw_moved_into_sqlite_exports_the_same() {
             .collect::<std::collections::BTreeSet<_>>();
         let chats = query(&home, &format!("{root}/state.db"), "SELECT content FROM messages ORDER BY content");
         let map = home.read_json(format!("{root}/sessions/sessions.json"));
-        (jobs, chats, map["agent:main:telegram:dm:1001"]["session_id"].clone(), home.read(format!("{root}/.env")))
+        (
+            jobs,
+            chats,
+            map["agent:main:telegram:dm:1001"]["session_id"].clone(),
+            [".env", "workspace/HEARTBEAT.md"].map(|file| home.read(format!("{root}/{file}")).trim().to_owned()),
+        )
     };
     assert_eq!(essence("after"), essence("before"));
 }

@@ -187,7 +187,7 @@ impl Translation<'_, '_> {
         let name = format!("openclaw-{}.py", id(self.task));
         let script = ZONE_GATE
             .replace("@SCHEDULE@", &in_hermes_dialect(&recurrence.pattern))
-            .replace("@ZONE@", recurrence.zone_name());
+            .replace("@ZONE@", &recurrence.zone_name());
         self.profile.write(&format!("scripts/{name}"), script)?;
         self.remarks.push(format!("scripts/{name} keeps it on the clock of {}", recurrence.zone_name()));
         Ok((Pattern::covering(forms.iter().flat_map(|form| &form.patterns)).to_string(), Some(name)))

@@ -27,12 +27,7 @@ const NOT_OURS_TO_SET: [&str; 9] = [
 
 pub fn carry(source: &Source, profile: &mut Profile) {
     for (name, key) in source.keys() {
-        let is_of_channel = PLATFORMS.iter().any(|platform| name.starts_with(&platform.variable("")));
-        if is_of_channel
-            && PLATFORMS.iter().any(|platform| {
-                platform.login.iter().any(|(suffix, _)| platform.variable(suffix) == name) || platform.switch() == name
-            })
-        {
+        if PLATFORMS.iter().any(|platform| platform.is_part_of_login(&name)) {
             profile
                 .ledger
                 .add(Kind::Key, name, Status::Skipped)

@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::receipt::Digest;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::tree::{self, Found, What, slashed};
-use crate::export::source::{Identity, Source};
+use crate::export::source::{HEARTBEAT, Identity, Source};
 use crate::export::{Error, count};
 use crate::{Action, Replaces};
 
@@ -44,10 +44,13 @@ pub fn carry(source: &Source, profile: &mut Profile) -> Result<PathBuf, Error> {
         let copied = copy_tree(source, profile, Kind::Files, &original.join("tts"), Path::new("tts"), is_asset);
         profile.ledger.add(Kind::Files, "speech assets", copied.status).to("tts");
     }
-    if source.has_written("HEARTBEAT.md") {
+    let stored = profile.ledger.attempt(Kind::Task, HEARTBEAT, source.stored_heartbeat()).flatten();
+    if stored.is_some() || source.has_written(HEARTBEAT) {
+        let target = format!("{FOLDER}/{HEARTBEAT}");
+        stored.filter(|_| !original.join(HEARTBEAT).exists()).map(|text| profile.write(&target, text)).transpose()?;
         let how =
             "Hermes has no heartbeat; schedule one with: hermes cron create \"every 30m\" \"Follow HEARTBEAT.md\"";
-        profile.ledger.add(Kind::Task, "HEARTBEAT.md", Status::Manual).to("workspace/HEARTBEAT.md").because(how);
+        profile.ledger.add(Kind::Task, HEARTBEAT, Status::Manual).to(target).because(how);
     }
     Ok(folder)
 }

@@ -74,8 +74,10 @@ impl Recurrence {
         Ok(Recurrence { pattern, zone, cron })
     }
 
-    pub fn zone_name(&self) -> &str {
-        self.zone.iana_name().unwrap_or("UTC")
+    /// A machine's zone may have no name. Then it goes by its present offset, whose sign such names reverse.
+    pub fn zone_name(&self) -> String {
+        let by_offset = || format!("Etc/GMT{:+}", -self.zone.to_offset(Timestamp::now()).seconds() / 3600);
+        self.zone.iana_name().map_or_else(by_offset, str::to_owned)
     }
 
     pub fn next_after(&self, now: Timestamp) -> Option<Timestamp> {

@@ -22,6 +22,7 @@ use openclaw::files::{self, MIB, Optional};
 use openclaw::logins::{self, Login};
 use openclaw::secrets::Secrets;
 use openclaw::skills::{self, Skill};
+use openclaw::sqlite::{self, Database, StoreError};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -32,6 +33,8 @@ use super::ledger::{Kind, Ledger, Status};
 
 /// The largest Markdown file that is read as text. A larger one still travels as a file.
 pub const TEXT_LIMIT: u64 = 8 * MIB;
+
+pub const HEARTBEAT: &str = "HEARTBEAT.md";
 
 pub struct Source<'a> {
     pub install: &'a Install,
@@ -84,7 +87,7 @@ impl<'a> Source<'a> {
         let mut jobs = ledger.attempt(Kind::Task, "cron jobs", cron::jobs(install)).unwrap_or_default();
         jobs.retain(|job| tasks::runner(install, job).id == agent.id);
         Self {
-            identity: Identity::read(&identity, &entry_of(install, agent)["identity"]),
+            identity: Identity::read(&identity, &entry_of(install, agent)["identity"], &agent.id),
             tasks: tasks::portable(&jobs, ledger),
             jobs,
             channels: channels::of_agent(install, agent, ledger),
@@ -144,6 +147,18 @@ impl<'a> Source<'a> {
         files::read_text(&self.agent.workspace.join(name), TEXT_LIMIT).is_ok_and(|text| !template::covers(&text))
     }
 
+    /// The checklist of the agent's heartbeat, for releases that have moved HEARTBEAT.md into their database.
+    pub fn stored_heartbeat(&self) -> Result<Option<String>, StoreError> {
+        let job = self.jobs.iter().find(|job| job.raw["payload"]["kind"] == "heartbeat");
+        let Some(job) = job.filter(|_| !self.has_written(HEARTBEAT)) else { return Ok(None) };
+        let text = Database::read(&sqlite::state_database(&self.install.paths), |database| {
+            let query = "SELECT max(content) FROM cron_job_scratch WHERE job_id = ?";
+            let read = || database.query_row(query, [&job.id], |row| row.get::<_, Option<String>>(0));
+            Ok(if database.has_table("cron_job_scratch")? { read()? } else { None })
+        })?;
+        Ok(text.flatten().filter(|text| !template::covers(text)))
+    }
+
     /// A path as the agent knows it.
     pub fn in_workspace<'p>(&self, path: &'p Path) -> &'p Path {
         path.strip_prefix(&self.agent.workspace).unwrap_or(path)
@@ -172,10 +187,10 @@ fn entry_of<'a>(install: &'a Install, agent: &Agent) -> &'a Value {
 }
 
 impl Identity {
-    /// The config wins over IDENTITY.md, as it does in OpenClaw.
-    fn read(form: &[Entry], configured: &Value) -> Self {
+    /// The config wins over IDENTITY.md, as it does in OpenClaw. Onboarding puts the id there for want of a name.
+    fn read(form: &[Entry], configured: &Value, id: &str) -> Self {
         let field = |labels: &[&str]| {
-            let set = labels.first().and_then(|key| configured[key].as_str());
+            let set = labels.first().and_then(|key| configured[key].as_str()).filter(|value| *value != id);
             set.or_else(|| form.iter().find_map(|entry| entry.field(labels))).map(str::to_owned)
         };
         let vibe = field(&["vibe"]).or_else(|| field(&["theme"]));

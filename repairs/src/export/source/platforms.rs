@@ -66,6 +66,13 @@ impl Platform {
         }
     }
 
+    /// Whether a variable of this name holds a part of the login, in either program.
+    pub fn is_part_of_login(&self, name: &str) -> bool {
+        let is_read = |lookups: &[Lookup]| lookups.iter().any(|lookup| matches!(lookup, Env(read) if *read == name));
+        self.switch() == name
+            || self.login.iter().any(|(suffix, lookups)| self.variable(suffix) == name || is_read(lookups))
+    }
+
     /// The variable that switches it on.
     pub fn switch(&self) -> String {
         self.variable(self.login.first().map_or("ENABLED", |(suffix, _)| suffix))

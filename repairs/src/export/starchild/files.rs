@@ -8,12 +8,12 @@ use openclaw::{files, paths};
 use super::Request;
 use super::bundle::Bundle;
 use crate::export::ledger::{Kind, Ledger, Status};
-use crate::export::source::Source;
 use crate::export::source::tree::{self, Found, What, slashed};
+use crate::export::source::{HEARTBEAT, Source};
 use crate::export::{Error, count};
 
 /// They go unasked, unless they are still OpenClaw's template.
-const INSTRUCTIONS: [&str; 3] = ["AGENTS.md", "TOOLS.md", "HEARTBEAT.md"];
+const INSTRUCTIONS: [&str; 3] = ["AGENTS.md", "TOOLS.md", HEARTBEAT];
 /// What other members are made from, and what is OpenClaw's own.
 const ACCOUNTED_FOR: [&str; 11] = [
     "SOUL.md",
@@ -43,6 +43,10 @@ const UNSEARCHABLE: [&[u8]; 9] = [
 
 pub fn add(source: &Source, request: &Request, bundle: &mut Bundle, ledger: &mut Ledger) -> Result<(), Error> {
     let workspace = &source.agent.workspace;
+    if let Some(checklist) = ledger.attempt(Kind::Files, HEARTBEAT, source.stored_heartbeat()).flatten() {
+        bundle.add_text(&format!("files/{HEARTBEAT}"), &checklist);
+        ledger.add(Kind::Files, HEARTBEAT, Status::Carried).to(format!("files/{HEARTBEAT}"));
+    }
     let mut packer = Packer { source, output: files::resolve(&request.output), bundle, ledger };
     let mut covered = Vec::new();
     for given in &request.files {

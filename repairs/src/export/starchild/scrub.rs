@@ -31,7 +31,8 @@ pub fn find(secrets: &Secrets, bytes: &[u8], style: Style) -> Vec<Range<usize>> 
     for chunk in bytes.utf8_chunks().filter(|_| !bytes.iter().take(1024).any(|byte| *byte == 0)) {
         let text = chunk.valid();
         let literals = secrets.find_in_source(text).into_iter().filter_map(|span| literal(text, span, style));
-        spans.extend(literals.map(|span| offset + span.start..offset + span.end));
+        let in_sentences = (style == Style::Prose).then(|| stated(text)).into_iter().flatten();
+        spans.extend(literals.chain(in_sentences).map(|span| offset + span.start..offset + span.end));
         offset += text.len() + chunk.invalid().len();
     }
     let is_real = |value: &[u8]| !value.contains(&b'{') && !value.iter().all(|byte| b"*\r\n".contains(byte));
@@ -48,31 +49,38 @@ fn literal(text: &str, span: Range<usize>, style: Style) -> Option<Range<usize>>
     let value = if is_quoted { value } else { value.trim_start_matches(['*', ' ']) };
     let start = span.end - value.len();
     let word = value.split_whitespace().next()?.trim_end_matches(['.', ';']);
-    let label = before
-        .rsplit(['\n', ','])
-        .next()?
-        .get(..)?
-        .chars()
-        .rev()
-        .take(16)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev()
-        .collect::<String>()
-        .to_lowercase();
-    let is_expression = word.contains(['(', '[', '$', '<', '/'])
-        || (!is_quoted && word.contains('.'))
-        || (env::is_name(word) && word.contains('_'));
-    let is_made_up = word.len() >= 8
-        && word.contains(|c: char| c.is_ascii_digit())
-        && word.contains(|c: char| c.is_ascii_alphabetic());
-    let is_password =
-        ["passw", "passphrase", "pin"].iter().any(|name| label.contains(name)) && (is_quoted || style == Style::Prose);
-    match (is_password, is_made_up && !is_expression) {
+    let name = last_word(before).to_lowercase();
+    let is_password = (name.contains("pass") || name == "pin") && (is_quoted || style == Style::Prose);
+    match (is_password, is_made_up(word) && (is_quoted || !word.contains('.'))) {
         (true, _) if !value.starts_with(['$', '<']) => Some(start..span.end),
         (_, true) => Some(start..start + word.len()),
         _ => None,
     }
+}
+
+fn last_word(text: &str) -> &str {
+    let tail = text.get(text.ceil_char_boundary(text.len().saturating_sub(64))..).unwrap_or_default();
+    tail.rsplit(|c: char| !c.is_alphanumeric() && c != '_').find(|word| !word.is_empty()).unwrap_or_default()
+}
+
+/// The values in sentences such as "the token is q8Zr2LmWx91".
+fn stated(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices(" is ").filter_map(|(at, verb)| {
+        let start = at + verb.len();
+        let rest = text
+            .get(start..)
+            .filter(|_| text.get(..at).is_some_and(|before| secrets::is_secret_name(last_word(before))))?;
+        let word = rest.split(char::is_whitespace).next()?.trim_end_matches(['.', ',', ';']);
+        is_made_up(word).then_some(start..start + word.len())
+    })
+}
+
+fn is_made_up(word: &str) -> bool {
+    let is_expression = word.contains(['(', '[', '$', '<', '/']) || (env::is_name(word) && word.contains('_'));
+    word.len() >= 8
+        && word.contains(|c: char| c.is_ascii_digit())
+        && word.contains(|c: char| c.is_ascii_alphabetic())
+        && !is_expression
 }
 
 /// `text` with a mask in place of each secret.
@@ -155,6 +163,7 @@ mod tests {
         for code in [
             "token = os.environ['S3_TOKEN']",
             "password = args.password",
+            "mapping_key = 'name'",
             "key=lambda row: row[1]",
             "url = f'https://me:{pw}@host'",
             "password: \"${DB_PASS}\"",
@@ -168,6 +177,10 @@ mod tests {
         assert_eq!(
             scrub("Wifi password: open sesame\nKey: ask first", Style::Prose),
             "Wifi password: ***********\nKey: ask first"
+        );
+        assert_eq!(
+            scrub("The key is q8Zr2LmWx91. The key is patience.", Style::Prose),
+            "The key is ***********. The key is patience."
         );
         assert_eq!(scrub("- **Password:** open", Style::Prose), "- **Password:** ****");
     }
