@@ -21,7 +21,8 @@ pub fn apply(text: &str, settings: &[Setting]) -> Result<String, Uneditable> {
     for (path, value) in settings {
         set_value(&mut expected, path, value.clone());
     }
-    let body = text.trim_start_matches(BOM).replace("\r\n", "\n");
+    let line_end = ["\r\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+    let body = text.trim_start_matches(BOM).replace(line_end, "\n");
     let mut edited = if body.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
         let comments: String = body.lines().flat_map(|line| [line, "\n"]).collect();
         comments + &render(&expected)?
@@ -33,9 +34,7 @@ pub fn apply(text: &str, settings: &[Setting]) -> Result<String, Uneditable> {
         }
         file.to_string()
     };
-    if text.contains("\r\n") {
-        edited = edited.replace('\n', "\r\n");
-    }
+    edited = edited.replace('\n', line_end);
     if text.starts_with(BOM) {
         edited.insert(0, BOM);
     }
@@ -111,6 +110,7 @@ mod tests {
         for text in [
             "",
             "# only a comment",
+            "# old Mac\ra: 1\r",
             "\u{feff}a: 1\r\nterminal:\r\n",
             "---\nmodel: x # was\nterminal: {timeout: 5}",
             "base: &b\n  timeout: 5\nterminal: *b\nlist:\n- a: 1\n",
