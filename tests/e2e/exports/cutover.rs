@@ -84,6 +84,14 @@ fn someone_routed_to_another_agent_does_not_reach_the_accounts_owner() {
 }
 
 #[test]
+fn a_linked_device_alone_does_not_switch_whatsapp_on() {
+    let home = fleet();
+    configure(&home, json!({ "channels": { "whatsapp": null }, "bindings": [] }));
+    assert_eq!(status(&home.run(&format!("{EXPORT} --json")).exits(0), "main", "whatsapp"), "skipped");
+    assert_eq!(holding(&home, ".hermes", "WHATSAPP_ENABLED"), [""; 0]);
+}
+
+#[test]
 fn other_platforms_move_under_the_names_that_hermes_reads() {
     let home = fleet();
     home.write(".openclaw/openclaw-weixin/accounts.json", r#"["ab-im-bot"]"#);

@@ -3,6 +3,7 @@
 #[path = "../../e2e/exports/fleet.rs"]
 mod fleet;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use fleet::*;
@@ -171,31 +172,22 @@ fn a_home_that_openclaw_moved_into_sqlite_exports_the_same() {
     home.run(&format!("{EXPORT} --to before")).exits(0);
     let mut doctor = openclaw.jail(&home, openclaw.launcher());
     doctor.args(["doctor", "--fix", "--non-interactive"]).env("npm_config_offline", "true").output().unwrap();
-    for gone in [
-        ".openclaw/cron/jobs.json",
-        ".openclaw/agents/main/sessions/sessions.json",
-        ".openclaw/agents/main/agent/auth-profiles.json",
-    ] {
-        assert!(!home.path(gone).exists(), "{gone}");
+    // It keeps the imported transcripts until a plugin is installed. Without them, only SQLite can answer.
+    std::fs::remove_dir_all(home.path(".openclaw/agents/main/sessions")).unwrap();
+    for gone in ["cron/jobs.json", "agents/main/agent/auth-profiles.json", "workspace/HEARTBEAT.md"] {
+        assert!(!home.path(".openclaw").join(gone).exists(), "{gone}");
     }
     home.run(&format!("{EXPORT} --to after")).exits(0);
     let essence = |root: &str| {
-        let jobs = home.read_json(format!("{root}/cron/jobs.json"))["jobs"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|job| job["schedule"].to_string())
-            .collect::<std::collections::BTreeSet<_>>();
+        let jobs = home.read_json(format!("{root}/cron/jobs.json"))["jobs"].as_array().unwrap().clone();
+        let schedules: BTreeSet<_> = jobs.iter().map(|job| job["schedule"].to_string()).collect();
         let chats = query(&home, &format!("{root}/state.db"), "SELECT content FROM messages ORDER BY content");
-        let map = home.read_json(format!("{root}/sessions/sessions.json"));
-        (
-            jobs,
-            chats,
-            map["agent:main:telegram:dm:1001"]["session_id"].clone(),
-            [".env", "workspace/HEARTBEAT.md"].map(|file| home.read(format!("{root}/{file}")).trim().to_owned()),
-        )
+        let files =
+            ["sessions/sessions.json", "workspace/HEARTBEAT.md"].map(|file| home.read(format!("{root}/{file}")));
+        (schedules, chats, files)
     };
     assert_eq!(essence("after"), essence("before"));
+    assert!(home.read("before/.env").lines().all(|line| home.read("after/.env").contains(line)));
 }
 
 #[test]

@@ -73,6 +73,14 @@ pub fn of_agent<'a>(install: &'a Install, agent: &Agent, ledger: &mut Ledger) ->
         );
         ledger.add(Kind::Channel, format!("some chats of {}", channel.label()), Status::Manual).because(why);
     }
+    // Keys may outlive the wish to use them, and without a section there is no allowlist either.
+    let (stray, own): (Vec<_>, Vec<_>) =
+        own.into_iter().partition(|channel| channel.platform.channel == WHATSAPP && channel.account.is_none());
+    for channel in stray {
+        ledger
+            .add(Kind::Channel, channel.label(), Status::Skipped)
+            .because("a device is linked, but the config has no such channel");
+    }
     own
 }
 
