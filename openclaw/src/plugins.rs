@@ -100,16 +100,15 @@ pub fn load_paths(install: &Install) -> impl Iterator<Item = (KeyPath, PathBuf)>
 
 /// Where the plugins are that the user has added, strongest first.
 pub(crate) fn places(install: &Install) -> Vec<PathBuf> {
-    let (config, state) = (install.settings(), &install.paths.state);
+    let config = install.settings();
     let recorded = KeyPath::find(config, "plugins.installs.*.installPath");
     let mut places: Vec<_> = load_paths(install).map(|(_, folder)| folder).collect();
     places.extend(recorded.iter().filter_map(|path| Some(install.paths.expand(path.get(config)?.as_str()?))));
 
     let workspaces = install.agents().iter().map(|agent| agent.workspace.join(".openclaw/extensions"));
-    places.extend(workspaces.chain([state.join("extensions"), state.join("git")]).flat_map(|folder| entries(&folder)));
-    places.extend(
-        entries(&state.join("npm/projects")).chain([state.join("npm")]).flat_map(|project| dependencies(&project)),
-    );
+    places.extend(workspaces.chain(installed_in(install, &["extensions", "git"])).flat_map(|folder| entries(&folder)));
+    let projects = installed_in(install, &["npm/projects"]).into_iter().flat_map(|folder| entries(&folder));
+    places.extend(projects.chain(installed_in(install, &["npm"])).flat_map(|project| dependencies(&project)));
     places
 }
 
@@ -125,6 +124,20 @@ pub fn installed(install: &Install, pack: Pack) -> Vec<Plugin> {
     let extras =
         stock.flat_map(|folder| entries(&folder)).filter(is_extra).filter_map(|folder| Plugin::from_manifest(&folder));
     places(install).iter().flat_map(|place| Plugin::at(place)).chain(extras).collect()
+}
+
+/// Fails if a folder of installed plugins cannot be read, in which case an absent plugin may well be there.
+pub fn are_readable(install: &Install) -> Result<(), files::Error> {
+    installed_in(install, &["extensions", "git", "npm/projects"])
+        .iter()
+        .try_for_each(|folder| files::list(folder).map(drop))
+}
+
+/// Plugins are installed into the state folder or, by later releases, beside a config that is kept elsewhere.
+fn installed_in(install: &Install, folders: &[&str]) -> Vec<PathBuf> {
+    let state = install.paths.state.as_path();
+    let roots = [state].into_iter().chain(install.paths.config.parent().filter(|beside| *beside != state));
+    roots.flat_map(|root| folders.iter().map(|folder| root.join(folder))).collect()
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -84,7 +84,7 @@ fn only_switches_off(settings: &Value) -> bool {
 }
 
 fn not_installed(thing: &Absent, config: &Document, footing: Footing) -> Vec<Finding> {
-    let is_certain = matches!(footing, Footing::Firm | Footing::Downgrade(_));
+    let is_certain = !matches!(footing, Footing::Guess | Footing::Neighbour);
     let severity = if thing.is_fatal() && is_certain { Severity::Error } else { Severity::Warning };
     let way_out = match &thing.official {
         Some(plugin) => Some(format!("install it with `openclaw plugins install {}`", plugin.package)),

@@ -53,7 +53,7 @@ fn rejections(install: &Install, config: &Document) -> Vec<Finding> {
         let elsewhen = planner.elsewhen(&problem);
         let remedy = planner.remedy(&problem, elsewhen);
         let is_certain = match planner.footing {
-            Footing::Firm | Footing::Downgrade(_) => true,
+            Footing::Firm | Footing::Downgrade(_) | Footing::PluginsUnseen => true,
             Footing::Guess => elsewhen.is_never(),
             Footing::Neighbour if release < release::latest() => elsewhen.first_after.is_none(),
             Footing::Neighbour => matches!(remedy, Some(Remedy::Repair(_))),

@@ -186,7 +186,7 @@ impl Schema {
     }
 
     pub fn missing_plugin_paths(&self, install: &Install) -> Vec<Dangling> {
-        (plugins::load_paths(install).filter(|(_, folder)| !folder.exists()))
+        (plugins::load_paths(install).filter(|(_, folder)| folder.try_exists().is_ok_and(|exists| !exists)))
             .map(|(path, folder)| Dangling {
                 path,
                 referent: Referent::PluginPath,

@@ -51,6 +51,8 @@ pub enum Footing {
     Neighbour,
     /// The target is a guess from the config's keys.
     Guess,
+    /// A folder of installed plugins cannot be read.
+    PluginsUnseen,
     /// This later release has written the config.
     Downgrade(Version),
 }
@@ -62,6 +64,7 @@ impl Footing {
             _ if target.source == Source::Inferred => Self::Guess,
             _ if !schema.is_exact => Self::Neighbour,
             Some(stamp) if stamp > target.version => Self::Downgrade(stamp),
+            _ if openclaw::plugins::are_readable(install).is_err() => Self::PluginsUnseen,
             _ => Self::Firm,
         }
     }
@@ -75,6 +78,9 @@ impl Footing {
                 "it is left alone, since the release is a guess; name yours with --release to have it parked"
                     .to_owned(),
             ),
+            Self::PluginsUnseen => {
+                Some("it is left alone, since the folder of installed plugins cannot be read".to_owned())
+            }
             Self::Downgrade(stamp) => Some(format!(
                 "OpenClaw {stamp} wrote this config; install that release again, or take the setting out yourself"
             )),

@@ -32,6 +32,22 @@ fn an_absent_plugin_is_parked_everywhere_at_once() {
 }
 
 #[test]
+fn nothing_is_parked_while_the_plugins_cannot_be_seen() {
+    let home = Home::with_config(GONE);
+    home.link(".openclaw/extensions", "extensions");
+    repair(&home, NEW).exits(1).says("cannot be read");
+    assert_eq!(home.read(CONFIG), GONE);
+}
+
+#[test]
+fn a_plugin_is_found_beside_a_config_that_is_kept_elsewhere() {
+    let home = Home::new();
+    let config = home.write("elsewhere/openclaw.json", GONE);
+    install(&home, "elsewhere/extensions/gone", "gone");
+    Ran::from(home.command("--lint --only config --release 2026.9.6").env("OPENCLAW_CONFIG_PATH", config)).exits(0);
+}
+
+#[test]
 fn it_comes_back_once_it_is_installed_and_only_once() {
     let home = Home::with_config(GONE);
     repair(&home, NEW).exits(0);

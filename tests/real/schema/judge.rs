@@ -38,7 +38,8 @@ pub fn examples(peer: &Peer) -> Vec<String> {
 /// What the release holds against each config, were it in `home`. None means that it accepts it.
 pub fn complaints(peer: &Peer, home: &Home, configs: &[String]) -> Vec<Vec<String>> {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/real/schema/verdicts.mjs");
-    let files = configs.iter().enumerate().map(|(number, text)| home.write(format!("examples/{number}.json5"), text));
+    let files =
+        configs.iter().enumerate().map(|(number, text)| home.write(format!(".openclaw/example-{number}.json5"), text));
     let ran = Ran::from(peer.jail(home, peer.node()).arg(script).arg(peer.package()).args(files)).exits(0);
     let verdicts = ran.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let complaints: Vec<_> =
