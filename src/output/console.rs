@@ -22,6 +22,8 @@ pub struct Console {
     secrets: RefCell<Secrets>,
     /// Shown as `~`, because people post this output.
     home: RefCell<Option<String>>,
+    /// A secret that the command exists to hand out.
+    revealed: RefCell<Option<String>>,
 }
 
 impl Console {
@@ -33,6 +35,7 @@ impl Console {
             known: RefCell::default(),
             secrets: RefCell::new(Known::default().into()),
             home: RefCell::default(),
+            revealed: RefCell::default(),
         }
     }
 
@@ -47,6 +50,11 @@ impl Console {
         let mut known = self.known.borrow_mut();
         known.extend(more);
         self.secrets.replace(known.clone().into());
+    }
+
+    /// Leaves a JSON string of exactly this value unmasked.
+    pub fn reveal(&self, value: &str) {
+        self.revealed.replace(Some(value.to_owned()));
     }
 
     pub fn secrets(&self) -> Ref<'_, Secrets> {
@@ -130,6 +138,7 @@ impl Console {
 
     fn tidy(&self, value: &mut Value) {
         match value {
+            Value::String(text) if self.revealed.borrow().as_ref() == Some(text) => {}
             Value::String(text) => *text = self.secrets().mask(text).into_owned(),
             Value::Array(items) => items.iter_mut().for_each(|item| self.tidy(item)),
             Value::Object(fields) => {

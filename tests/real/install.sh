@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one real program for the tests and the benchmark, and prints the folder that holds them all.
-#   install.sh openclaw-VERSION | hermes | codex
+#   install.sh openclaw-VERSION | hermes | codex | ansible-playbook | kubernetes-validate | promtool
 set -euo pipefail
 
 name=$1
@@ -29,11 +29,27 @@ from_pypi() {
   start="$root/hermes/bin/hermes"
 }
 
+python_tool() { # requirement
+  python3 -m venv "$root/$name"
+  "$root/$name/bin/pip" install -q "$1"
+  start="$root/$name/bin/$name"
+}
+
+# Unpacked only: installing the package would start a server.
+from_debian() { # package
+  mkdir -p "$root/$name"
+  (cd "$root/$name" && { apt-get download "$1" || { apt-get update && apt-get download "$1"; }; } && dpkg -x "$1"_*.deb .)
+  start="$root/$name/usr/bin/$name"
+}
+
 if [ ! -x "$root/bin/$name" ]; then
   case $name in
     openclaw-*) from_npm "\"openclaw\":\"${name#openclaw-}\"" openclaw/openclaw.mjs ;;
     codex) from_npm '"@openai/codex":"0.177.4"' @openai/codex/bin/codex.js ;;
     hermes) from_pypi ;;
+    ansible-playbook) python_tool 'ansible-core==2.19.*' ;;
+    kubernetes-validate) python_tool kubernetes-validate==1.37.0 ;;
+    promtool) from_debian prometheus ;;
     *) echo "install.sh: no such program: $name" && exit 2 ;;
   esac >&2
   printf '#!/bin/sh\nexec %s "$@"\n' "$start" >"$root/bin/$name"

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, clippy::unwrap_used)]
 
 mod exports;
+mod fleet;
 mod imports;
 mod migrations;
 mod old_home;

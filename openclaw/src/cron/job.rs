@@ -63,7 +63,7 @@ impl Job {
         // The first jobs had their payload and delivery at the top level, the next ones their delivery in the payload.
         let payload = raw.get("payload").unwrap_or(&raw);
         let declared_by_openclaw =
-            |key: &str| ["heartbeat", "memory-core:", "skill-"].iter().any(|own| key.starts_with(own));
+            |key: &str| ["heartbeat:", "memory-core:", "skill-"].iter().any(|own| key.starts_with(own));
         Self {
             name: text(&raw["name"]).unwrap_or_else(|| id.clone()),
             id,

@@ -101,7 +101,10 @@ impl HandOver<'_> {
             return Ok(None);
         }
         let bundle = files::open(self.bundle).map_err(|error| error.to_string())?;
-        relay.upload(bundle, Duration::from_secs(self.args.timeout.into())).map(Some).map_err(|error| error.to_string())
+        let patience = Duration::from_secs(self.args.timeout.into());
+        let ticket = relay.upload(bundle, patience).map_err(|error| error.to_string())?;
+        self.console.reveal(&ticket.download_token);
+        Ok(Some(ticket))
     }
 
     fn failure(&self, error: &str) -> String {

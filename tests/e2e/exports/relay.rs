@@ -62,7 +62,8 @@ fn an_upload_posts_the_bundle_and_prints_the_code_and_token() {
     let (head, body) = relay.requests.try_recv().unwrap();
     assert!(head.starts_with("post /paste http/1.1") && head.contains("content-type: application/octet-stream"));
     assert_eq!(body, fs::read(home.path(BUNDLE)).unwrap());
-    assert_eq!(upload(&home, &relay, "--json --check-relay").exits(0).json()["upload"]["code"], "AB12CD34");
+    let ticket = &upload(&home, &relay, "--json --check-relay").exits(0).json()["upload"];
+    assert_eq!([&ticket["code"], &ticket["downloadToken"]], ["AB12CD34", "sk-0123456789abcdefghij"]);
 }
 
 #[test]
