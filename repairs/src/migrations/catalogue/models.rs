@@ -23,6 +23,8 @@ pub const MIGRATIONS: &[Migration] = &[
     since(2026, 6, 1).within(APIS).renames("api", &[("openai-codex-responses", "openai-chatgpt-responses")]),
     since(2026, 5, 12).within(anywhere("<model>", |keys, value| keys.first() == Some(&"agents") && model_name(keys, value).and_then(runtime_provider).is_some()))
         .of_values().runs(&[""], "the real provider's model with an `agentRuntime`, when its provider is `claude-cli`, `google-gemini-cli` or `codex-cli`", name_runtime),
+    since(2026, 5, 12).within(anywhere("<model>", |keys, value| model_name(keys, value).and_then(current_gemini).is_some()))
+        .of_values().runs(&[""], "`gemini-3.1-pro-preview`, when it is Google's `gemini-3-pro-preview`", name_gemini),
     since(2026, 5, 18).within(anywhere("<model or provider>.agentRuntime", |keys, _| matches!(keys, ["agents" | "models", .., "agentRuntime"])))
         .renames("id", &[("codex-cli", "codex")]),
     since(2026, 5, 27).within(keys!("models.providers.vllm.models.*")).runs(THINKING_KEYS, "`compat.thinkingFormat`", |model| thinking_format(model, &[model.path("")])),
@@ -76,6 +78,18 @@ pub fn use_runtime(agent: &mut Site, model: &str, runtime: &str) {
     let id = agent.path("models").key(model).key("agentRuntime").key("id");
     if agent.text(&id).is_none_or(|id| id == "auto") {
         agent.rewrite(&id, runtime);
+    }
+}
+
+/// OpenClaw reads the old name as the new one in some places, and refuses to start on it in the others.
+fn current_gemini(name: &str) -> Option<String> {
+    let provider = name.strip_suffix("/gemini-3-pro-preview")?;
+    matches!(provider, "google" | "google-vertex").then(|| format!("{provider}/gemini-3.1-pro-preview"))
+}
+
+fn name_gemini(model: &mut Site) {
+    if let Some(name) = named_model(model).as_deref().and_then(current_gemini) {
+        rename_model(model, &name);
     }
 }
 
