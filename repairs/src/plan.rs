@@ -55,8 +55,8 @@ impl Plan {
     }
 
     /// The config as it will be.
-    pub fn config(&self) -> &Config {
-        &self.staged.config
+    pub fn config(&self) -> Config {
+        self.staged.config()
     }
 
     /// What `repair` would do on top of this plan.

@@ -97,7 +97,7 @@ impl Examiner<'_> {
             Err(NOT_SELECTED)
         };
         self.take(check, outcome);
-        let staged = (self.result.plan.len() > planned).then(|| install.with_config(self.result.plan.config().clone()));
+        let staged = (self.result.plan.len() > planned).then(|| install.with_config(self.result.plan.config()));
         staged.inspect(|staged| self.console.learn(staged))
     }
 

@@ -3,6 +3,7 @@
 mod duplicate_keys;
 mod env_refs;
 mod hooks_model;
+mod includes;
 mod legacy_keys;
 mod legacy_values;
 mod opencode_override;

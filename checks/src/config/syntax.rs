@@ -10,6 +10,7 @@ use repairs::backups::{self, Backup};
 use repairs::syntax::{self, Mending};
 use repairs::{Class, Repair};
 
+use super::includes;
 use crate::{Check, Finding, Outcome, Severity};
 
 pub const CHECK: Check = Check {
@@ -27,7 +28,7 @@ fn run(install: &Install) -> Outcome {
             let with_escapes = config.sources().filter(|source| source.text.contains('\\'));
             let misread =
                 with_escapes.filter_map(|source| Some(slips(source, syntax::mend(source)?, Severity::Warning)));
-            misread.flatten().chain(lost(install, config)).collect()
+            misread.flatten().chain(includes::refused(install, config)).chain(lost(install, config)).collect()
         }
         Err(error) => match error.location.as_ref().filter(|_| error.is_malformed()) {
             Some(at) => match syntax::mend(&at.source) {

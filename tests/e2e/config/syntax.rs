@@ -86,3 +86,13 @@ fn without_a_backup_the_braces_are_not_closed() {
     home.run(&format!("{REPAIR} --force")).exits(1).says("openclaw.json:1:").says("by hand");
     assert_eq!(home.read(CONFIG), GOOD[..40]);
 }
+
+#[test]
+fn an_include_from_outside_the_folder_is_an_error_where_the_release_refuses_it() {
+    let home = Home::with_config("{ $include: 'linked.json5' }");
+    home.link(".openclaw/linked.json5", home.write("dotfiles/part.json5", GOOD));
+    home.run("--only config --release 2026.2.12").exits(0);
+    home.run("--only config --release 2026.9.6").exits(1).says("OPENCLAW_INCLUDE_ROOTS");
+    home.write(".openclaw/.env", "OPENCLAW_INCLUDE_ROOTS=~/dotfiles");
+    home.run("--only config --release 2026.9.6").exits(0);
+}
