@@ -1,7 +1,7 @@
 //! A surveyed source, and the user's choices about it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use openclaw::config::KeyPath;
 use openclaw::release::Rule;
@@ -100,7 +100,9 @@ impl<'a> Import<'a> {
     /// Of the items that `is_concerned`, selects just those named.
     fn narrow(&mut self, flag: &'static str, names: &[String], is_concerned: fn(&Item) -> bool) -> Result<(), Error> {
         let answers_to = |item: &Item, name: &String| {
-            item.id == *name || item.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
+            item.id == *name
+                || item.id.strip_prefix("skill:") == Some(name)
+                || item.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
         };
         let concerned = || self.items().iter().filter(|item| is_concerned(item));
         if let Some(name) = names.iter().find(|name| {
@@ -143,6 +145,16 @@ impl<'a> Import<'a> {
             Some(verdict) => return verdict.clone(),
             None if item.changes.is_empty() && !self.choices.include_secrets => return Status::Withheld,
             None => {}
+        }
+        // A target that is a link to its source has it already, and writing there would change the source.
+        let source = item.source.as_deref().map(Path::new);
+        if item
+            .changes
+            .iter()
+            .filter_map(Change::path)
+            .any(|path| path.exists() && Some(files::resolve(path)) == source.map(files::resolve))
+        {
+            return Status::Present;
         }
         let standing = match self.standing(item) {
             Ok(Standing::Present) => return Status::Present,

@@ -89,10 +89,10 @@ pub fn is_harmless(name: &str, value: &str) -> bool {
 pub fn secret_spans(text: &str) -> Vec<Range<usize>> {
     static RECOGNISABLE: LazyLock<Secrets> = LazyLock::new(|| Known::default().into());
     static PAIR: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([A-Za-z0-9_-]+)(?:=|": ?| )["']?([^ &;"']+)"#));
-    static BEARER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"Bearer ([^ "']+)"#));
+    static BEARER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:Bearer|Basic) ([^ "']+)"#));
 
     let mut spans = RECOGNISABLE.find(text.as_bytes());
-    if text.contains("Bearer ") {
+    if text.contains("Bearer ") || text.contains("Basic ") && text.contains("Authorization") {
         spans.extend(BEARER.captures_iter(text).filter_map(|found| found.get(1)).map(|found| found.range()));
     }
     if text.contains(['=', '"']) || text.contains("--") {
@@ -101,8 +101,10 @@ pub fn secret_spans(text: &str) -> Vec<Range<usize>> {
             // In prose a space joins any two words; only a flag names what follows it.
             let is_pair = !text[name.end()..].starts_with(' ')
                 || name.as_str().starts_with("--") && !value.as_str().starts_with('-');
-            let is_secret =
-                is_pair && Secrecy::of_name(name.as_str()) == Secrecy::Secret && Secrecy::Secret.covers(value.as_str());
+            let is_secret = is_pair
+                && !matches!(value.as_str(), "Bearer" | "Basic")
+                && Secrecy::of_name(name.as_str()) == Secrecy::Secret
+                && Secrecy::Secret.covers(value.as_str());
             spans.extend(is_secret.then(|| value.range()));
             from = if is_secret { value.end() } else { value.start() };
         }

@@ -78,6 +78,11 @@ impl<'a> Survey<'a> {
     }
 
     fn rejects(&self, path: &KeyPath, value: &Value) -> Option<String> {
+        if path.segments().iter().any(|part| part.as_key() == Some("$include"))
+            || value.to_string().contains("\"$include\":")
+        {
+            return Some("a key named $include would make OpenClaw read another file".to_owned());
+        }
         if !self.schema.accepts(path) {
             return Some(format!("OpenClaw {} has no place for {path}", self.release));
         }

@@ -62,9 +62,9 @@ impl Scope<'_> {
         self.text(key, text, Secrecy::Secret)
     }
 
-    /// A command or a path: only references are translated.
+    /// A command or a folder.
     pub fn path(&mut self, text: &str) -> String {
-        self.translate(text)
+        self.text("ARG", text, Secrecy::Plain)
     }
 
     /// A web address, or `None` if OpenClaw would reject it while its variables are unset.
@@ -99,6 +99,7 @@ impl Scope<'_> {
         match value {
             Value::String(text) if Secrecy::of_name(key) == Secrecy::Secret => self.secret(key, text).into(),
             Value::String(text) => self.text(key, text, Secrecy::Plain).into(),
+            Value::Number(pin) if Secrecy::of_name(key) == Secrecy::Secret => self.secret(key, &pin.to_string()).into(),
             Value::Array(values) => values.iter().map(|value| self.tree(key, value)).collect(),
             Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), self.tree(key, value))).collect(),
             other => other.clone(),
@@ -183,6 +184,8 @@ mod tests {
             ("GREETING", "hello", "hello"),
             ("TOKEN_FILE", "/run/token", "/run/token"),
             ("API_KEY", "ollama", "ollama"),
+            ("EXTRA", r#"{"Authorization": "Basic abc"}"#, r#"{"Authorization": "Basic ${X_EXTRA}"}"#),
+            ("RUN", "serve --token abc --quiet", "serve --token ${X_RUN} --quiet"),
             ("MAX_TOKENS", "4096", "4096"),
             ("LEVEL", "${LOG_LEVEL:-info}", "info"),
             ("KEY", "${env:OTHER}", "${OTHER}"),

@@ -73,11 +73,15 @@ impl Session<'_> {
             return Ok(self.stop(&import, Exit::Fine));
         }
         if asks && is_codex && flags.item.is_empty() {
+            let shown: Vec<_> = import.items().iter().map(|item| item.selected).collect();
             if !self.choose(&mut import)? {
                 console.line("Nothing was changed.");
                 return Ok(Exit::Fine);
             }
             import.review(choices);
+            if import.items().iter().zip(shown).any(|(item, was_shown)| item.selected && !was_shown) {
+                show::plan(&mut import, self.install, console);
+            }
         }
         let summary = import.report().summary;
         if summary.conflicts > 0 {

@@ -86,8 +86,8 @@ fn a_custom_endpoints_key_does_not_become_openais() {
         "model: {provider: custom, default: llama, base_url: 'http://127.0.0.1:9/v1'}",
         "OPENAI_API_KEY=local-key",
     );
-    assert_eq!(home.config()["models"]["providers"]["custom"]["apiKey"], "${CUSTOM_API_KEY}");
-    assert_eq!(home.read(ENV), "CUSTOM_API_KEY=local-key\n");
+    assert_eq!(home.config()["models"]["providers"]["custom"]["apiKey"], "${CUSTOM_ENDPOINT_KEY}");
+    assert_eq!(home.read(ENV), "CUSTOM_ENDPOINT_KEY=local-key\n");
 }
 
 #[test]

@@ -55,11 +55,13 @@ fn a_providers_actions_go_through_the_engine() {
         doing("key", json!({ "do": "secret", "name": "ACME_API_KEY", "value": SECRET })),
         doing("old", json!({ "do": "archive", "from": "CLAUDE.md", "to": "old.md" })),
         doing("vetoed", json!({ "do": "write", "to": "vetoed.md", "text": "" })),
+        doing("include", json!({ "do": "set", "path": ["mcp", "servers", "b"], "value": { "$include": "../x.json" } })),
         doing("typo", json!({ "do": "set", "path": ["gatewy"], "value": 1 })),
     ]));
     let ran = home.run("migrate apply acme --yes --json").exits(1).never_says(SECRET);
-    let statuses = ["note", "server", "key", "old", "vetoed", "typo"].map(|id| item(&ran, id)["status"].clone());
-    assert_eq!(statuses, ["migrated", "migrated", "skipped", "migrated", "error", "skipped"]);
+    let statuses =
+        ["note", "server", "key", "old", "vetoed", "include", "typo"].map(|id| item(&ran, id)["status"].clone());
+    assert_eq!(statuses, ["migrated", "migrated", "skipped", "migrated", "error", "skipped", "skipped"]);
     assert_eq!(home.config()["mcp"]["servers"]["a"]["env"]["KEY"], "${ACME_A_KEY}");
     assert!(!home.path(ENV).exists() && !home.path(workspace("vetoed.md")).exists());
     home.run("undo").exits(0);
@@ -75,7 +77,7 @@ fn a_providers_actions_cannot_leave_the_install() {
         write("door/escaped"),
         json!({ "do": "copy", "from": "../.hermes/.env", "to": "stolen" }),
         json!({ "do": "archive", "from": "CLAUDE.md", "to": "../../../../../escaped" }),
-        json!({ "do": "set", "path": ["mcp"], "value": { "$include": "../x.json" } }),
+        json!({ "do": "set", "path": [], "value": {} }),
         json!({ "do": "secret", "name": "NODE_OPTIONS", "value": "--inspect" }),
         json!({ "do": "run", "command": "true" }),
     ];

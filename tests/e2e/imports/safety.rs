@@ -201,3 +201,12 @@ fn onboarding_starts_an_install_from_nothing() {
         assert!(home.read(ENV).contains("OPENROUTER_API_KEY="));
     }
 }
+
+#[test]
+fn a_target_that_links_to_its_source_is_not_written_through() {
+    let home = moving_in();
+    home.link(workspace("USER.md"), home.path(".claude/CLAUDE.md"));
+    let source = sources(&home);
+    home.run("migrate apply claude --yes --overwrite").exits(0);
+    assert_eq!(sources(&home), source);
+}

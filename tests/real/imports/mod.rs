@@ -105,8 +105,12 @@ fn we_carry_everything_that_openclaws_own_import_does() {
         };
         let our_items = carried(&we, &our_home);
         for (id, source) in carried(&theirs, &their_home) {
-            // It writes an entry for a plugin that is not installed; we archive those settings.
-            let id = if id == "config:memory-plugin:honcho" { "archive:memory-settings.json".into() } else { id };
+            // It writes entries for a plugin that is not installed, and for an endpoint that it has built in.
+            let id = match id.as_str().unwrap() {
+                "config:memory-plugin:honcho" => "archive:memory-settings.json",
+                "config:model-provider:openrouter" => "config:default-model",
+                id => id,
+            };
             assert!(our_items.iter().any(|ours| ours.0 == id || ours.1 == source), "{provider}: {id} from {source}");
         }
         assert!(theirs.as_object().unwrap().keys().all(|key| we.get(key).is_some()), "{theirs}");

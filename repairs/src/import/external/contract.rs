@@ -109,10 +109,7 @@ impl Step {
                 tree.account_in(item).change(Change::Mirror { path, files: tree.files })
             }
             Self::Set { path, value } => {
-                let includes = path.iter().any(|key| key == "$include") || value.to_string().contains("\"$include\"");
-                let Some(last) = path.last().filter(|_| !includes) else {
-                    return Err("a provider may set neither the whole config nor an $include".to_owned());
-                };
+                let last = path.last().ok_or("a provider may not set the whole config")?;
                 let mut scope = survey.vault.scope(&format!("{} {last}", survey.about.id));
                 let value = scope.tree(last, &value);
                 scope

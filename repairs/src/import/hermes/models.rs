@@ -186,7 +186,7 @@ impl Endpoint {
             // Under a known provider's variable, this endpoint's key would be sent to that provider too.
             let is_borrowed =
                 KNOWN.iter().any(|known| known.keys.contains(&name) && known.id != id && !known.serves(address));
-            let renamed = names::variable(&if is_borrowed { format!("{id} API KEY") } else { name.to_owned() });
+            let renamed = names::variable(&if is_borrowed { format!("{id} ENDPOINT KEY") } else { name.to_owned() });
             claimed.extend(is_borrowed.then(|| name.to_owned()));
             settings["apiKey"] = scope.reference(name, &renamed).into();
         } else if let Some(key) = inline {
