@@ -13,6 +13,8 @@ const NEWEST: &str = "2026.9.6";
 fn moving_in(openclaw: &Peer) -> Home {
     let home = Home::from_fixture("moving-in");
     openclaw.install_in(&home);
+    // The newest release tries to fetch a plugin for each provider that has a key, and npm would retry for minutes.
+    home.write(".npmrc", "fetch-retries=0\n");
     home
 }
 
