@@ -8,7 +8,9 @@ const LONGEST_SLUG: usize = 60;
 /// Lowercase letters and digits of any script, joined by `-` or `_`. Never empty, and always one path component.
 pub fn slug(name: &str) -> String {
     let lowercase = name.to_lowercase();
-    let is_kept = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.');
+    // macOS may store an accent, or the mark that voices a kana, apart from its letter.
+    let is_mark = |c: char| matches!(c, '\u{300}'..='\u{36f}' | '\u{94d}' | '\u{3099}' | '\u{309a}');
+    let is_kept = |c: char| c.is_alphanumeric() || is_mark(c) || matches!(c, '_' | '.');
     let words: Vec<_> =
         lowercase.split(|c| !is_kept(c)).map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect();
     match words.join("-") {
@@ -74,6 +76,7 @@ mod tests {
     fn slugs_keep_other_scripts() {
         assert_eq!(slug("Git/Release Tag"), "git-release-tag");
         assert_eq!(slug("日报"), "日报");
+        assert_eq!(slug("Re\u{301}sume\u{301}"), "re\u{301}sume\u{301}");
         assert_eq!(slug("../../etc"), "etc");
     }
 

@@ -78,7 +78,7 @@ pub const KNOWN: &[Known] = &[
 /// A provider's name as Hermes compares it.
 pub fn normalized(name: &str) -> String {
     let name = name.trim().to_lowercase();
-    name.strip_prefix("custom:").unwrap_or(&name).replace([' ', '/'], "-")
+    name.strip_prefix("custom:").unwrap_or(&name).replace(|c: char| c.is_whitespace() || c == '/', "-")
 }
 
 /// The provider that Hermes means by `name`, given the variables in its `.env`.
