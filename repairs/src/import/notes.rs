@@ -1,5 +1,6 @@
 //! Adding imported text to a Markdown file, once.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -35,7 +36,7 @@ impl Note {
         match self {
             Self::Section { text, .. } if has_lines(file, text) => Standing::Present,
             Self::Section { label, .. } if section(file, label).is_some() => Standing::Differs,
-            Self::Entries { entries, .. } if entries.iter().all(|entry| has_lines(file, entry)) => Standing::Present,
+            Self::Entries { entries, .. } if missing(file, entries).is_empty() => Standing::Present,
             _ => Standing::New,
         }
     }
@@ -48,9 +49,7 @@ impl Note {
                 (format!("{}\n\n{}\n\n{}", opening(label), text.trim(), closing(label)), section(file, label))
             }
             Self::Entries { label, entries } => {
-                let new: Vec<_> =
-                    entries.iter().filter(|entry| !has_lines(&plain, entry)).map(|entry| entry.trim()).collect();
-                (format!("{}\n\n{}", opening(label), new.join("\n\n")), None)
+                (format!("{}\n\n{}", opening(label), missing(&plain, entries).join("\n\n")), None)
             }
         };
         let styled = |text: &str| if plain.len() == file.len() { text.to_owned() } else { text.replace('\n', "\r\n") };
@@ -74,6 +73,15 @@ fn closing(label: &str) -> String {
 fn section(file: &str, label: &str) -> Option<Range<usize>> {
     let (start, closing) = (file.find(&opening(label))?, closing(label));
     Some(start..start + file[start..].find(&closing)? + closing.len())
+}
+
+/// The entries that `file` lacks. Most are one line, and are looked up rather than searched for.
+fn missing<'e>(file: &str, entries: &'e [String]) -> Vec<&'e str> {
+    let lines: HashSet<_> = file.lines().map(str::trim).chain([""]).collect();
+    let is_there = |entry: &str| {
+        entry.lines().all(|line| lines.contains(line.trim())) && (!entry.contains('\n') || has_lines(file, entry))
+    };
+    entries.iter().map(|entry| entry.trim()).filter(|entry| !is_there(entry)).collect()
 }
 
 /// Whether `text` stands in `file` as whole lines: "Never use npm" does not hold "use npm".
