@@ -4,6 +4,7 @@
 
 use std::path::Path;
 
+use crate::config::is_space;
 use crate::files::{self, MIB, Optional};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +38,7 @@ pub fn parse(text: &str) -> Vec<Assignment> {
 }
 
 fn skip_blanks(text: &str) -> &str {
-    text.trim_start_matches(|c: char| c != '\n' && (c.is_whitespace() || c == '\u{feff}'))
+    text.trim_start_matches(|c| c != '\n' && is_space(c))
 }
 
 /// Splits `export NAME =` or `NAME: ` off the start of a line.
@@ -46,15 +47,18 @@ fn name(line: &str) -> Option<(&str, &str)> {
     let line = line.strip_prefix("export").filter(|rest| rest.starts_with([' ', '\t'])).map_or(line, skip_blanks);
     let after = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'));
     let name = &line[..line.len() - after.len()];
-    let value = skip_blanks(after).strip_prefix('=').or_else(|| after.strip_prefix(": "))?;
+    let value = skip_blanks(after).strip_prefix('=').or_else(|| after.strip_prefix(':')?.strip_prefix(is_space))?;
     (!name.is_empty()).then_some((name, skip_blanks(value)))
 }
 
 /// Splits off a value: quoted, perhaps over several lines, or bare up to a `#`.
 fn value(text: &str) -> (String, &str) {
-    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\'' | '`'));
-    let end = quote.and_then(|quote| closed_at(text, quote)).or_else(|| text.find(['#', '\n'])).unwrap_or(text.len());
-    let raw = text[..end].trim();
+    // A quoted one may even start on a later line.
+    let ahead = text.trim_start_matches(is_space);
+    let quote = ahead.chars().next().filter(|c| matches!(c, '"' | '\'' | '`'));
+    let closed = quote.and_then(|quote| closed_at(ahead, quote)).map(|end| text.len() - ahead.len() + end);
+    let end = closed.or_else(|| text.find(['#', '\n'])).unwrap_or(text.len());
+    let raw = text[..end].trim_matches(is_space);
     let inner = quote.and_then(|quote| raw.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(raw);
     let value = if quote == Some('"') { inner.replace("\\n", "\n").replace("\\r", "\r") } else { inner.to_owned() };
     (value, &text[end..])
@@ -86,5 +90,12 @@ mod tests {
             "11:H=\"open",
         ];
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_value_may_follow_a_tab_or_a_line_break() {
+        let found = parse("A:\tone\nB=\n  'two'\nC:\nthree\nD=\nE=four");
+        let pairs: Vec<_> = found.iter().map(|found| (found.name.as_str(), found.value.as_str())).collect();
+        assert_eq!(pairs, [("A", "one"), ("B", "two"), ("C", "three"), ("D", ""), ("E", "four")]);
     }
 }

@@ -21,6 +21,7 @@ pub use error::{Error, Problem};
 pub use parse::{SyntaxError, parse_value};
 pub use path::{KeyPath, Segment};
 pub use source::{Location, Source};
+pub(crate) use trivia::is_space;
 
 /// The largest config, counting an included file as often as it is included.
 pub const SIZE_LIMIT: u64 = 8 * crate::files::MIB;

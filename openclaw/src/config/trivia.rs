@@ -11,7 +11,8 @@ pub(super) enum Piece<'a> {
     Mark,
 }
 
-pub(super) fn is_space(c: char) -> bool {
+/// What JavaScript takes for white space.
+pub(crate) fn is_space(c: char) -> bool {
     (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}'
 }
 
