@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{listed_paths, strings};
+use super::strings;
 use crate::sqlite::json;
 use crate::{Install, files, paths};
 
@@ -29,10 +29,7 @@ pub(super) fn skill_folders(install: &Install) -> Vec<PathBuf> {
         .flat_map(|package| ["extensions", "dist/extensions"].map(|dir| package.root.join(dir)));
     // Few of the many bundled plugins have skills, and those keep them in this one place.
     let bundled = shipped.flat_map(inside).filter(|plugin| plugin.join("skills").is_dir());
-    let recorded = install.settings()["plugins"]["installs"].as_object().into_iter().flatten();
-    let added = (inside(install.paths.state.join("extensions")).into_iter())
-        .chain(listed_paths(install, "plugins.load.paths"))
-        .chain(recorded.filter_map(|(_, record)| Some(install.paths.expand(record["installPath"].as_str()?))));
+    let added = crate::plugins::places(install).into_iter();
     let plugins = bundled.map(|root| (root, false)).chain(added.map(|root| (root, true)));
     plugins.filter_map(|(root, added)| folders_of(install, &root, added)).flatten().collect()
 }

@@ -18,8 +18,8 @@ const MODEL: &str = r#"require("http").createServer((request, response) => reque
 
 const SCRIPT: &str = r#"node model.cjs >/dev/null 2>&1 & model=$!
     trap 'kill $model $gateway; wait' EXIT
-    { "$oc" agent --agent main --message "Remember the milk"
-      "$oc" cron add --name poll --every 6h --session isolated --message Poll --no-deliver --disabled; } >&2
+    { "$oc" cron add --name poll --every 6h --agent main --session isolated --message Poll --no-deliver --disabled
+      "$oc" agent --agent main --message "Remember the milk"; } >/dev/null
     "$cd" --json --deep --only state --only auth --only security"#;
 
 #[test]
