@@ -81,6 +81,10 @@ impl Survey<'_> {
             let message = format!("{who} is dead: its last refresh failed{}", self.alternative(store, login));
             return Some(Finding::warning(message).in_file(&store.path).hint(again));
         }
+        if login.credential == Credential::Unknown && store.format == Format::Json {
+            let message = format!("{who} is ignored: it is no api_key, token or oauth login");
+            return Some(Finding::warning(message).in_file(&store.path).hint("correct its `type`, or log in again"));
+        }
         let left = login.credential.expires()?.duration_since(self.now);
         let when = match left {
             _ if left > SOON => return None,

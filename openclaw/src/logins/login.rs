@@ -99,7 +99,9 @@ impl Credential {
             (Some("api_key"), _) => Self::ApiKey { key: secret("key").or_else(|| secret("apiKey")) },
             (Some("token"), _) => Self::Token { token: secret("token"), expires },
             // Some releases keep the tokens in an encrypted file, and renew them there.
-            (Some("oauth"), _) if profile["oauthRef"].is_object() => Self::Unknown,
+            (Some("oauth"), _) if profile["oauthRef"].is_object() => {
+                Self::OAuth { access: None, refresh: None, expires: None }
+            }
             (Some("oauth") | None, _) if profile.get("access").or(profile.get("refresh")).is_some() => {
                 Self::OAuth { access: secret("access"), refresh: secret("refresh"), expires }
             }

@@ -1,5 +1,7 @@
 //! The front matter of a SKILL.md.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use crate::config::parse_value;
@@ -57,7 +59,8 @@ impl Manifest {
     /// descriptions and JSON5 in `metadata`, so the block as a whole is often not YAML.
     pub fn parse(text: &str) -> Self {
         let mut manifest = Self::default();
-        let Some((block, _)) = split_front_matter(text) else { return manifest };
+        let text = if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
+        let Some((block, _)) = split_front_matter(&text) else { return manifest };
         for (key, source) in fields(block) {
             match key {
                 "name" => manifest.name = scalar(source),
@@ -158,6 +161,7 @@ mod tests {
         };
         for text in [JSON5, YAML] {
             assert_eq!(Manifest::parse(text), expected);
+            assert_eq!(Manifest::parse(&text.replace('\n', "\r")), expected);
             assert_eq!(Manifest::parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), expected);
         }
     }

@@ -45,6 +45,7 @@ pub fn text(value: &Value) -> Option<String> {
 /// A time in milliseconds since 1970, or in ISO 8601, where no offset means UTC.
 pub fn time(value: &Value) -> Option<Timestamp> {
     match value.as_str() {
+        Some(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => time(&text.parse::<u64>().ok()?.into()),
         Some(text) => text.parse().ok().or_else(|| jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok()),
         None => Timestamp::from_millisecond(value.as_f64().filter(|ms| *ms > 0.0)? as i64).ok(),
     }

@@ -101,6 +101,14 @@ fn cooldowns_and_billing_are_told_apart_and_end_on_time() {
 }
 
 #[test]
+fn slips_in_an_edited_store_are_not_passed_over() {
+    let home = home(JSON_ERA, json!({}));
+    let quoted = json!({ "type": "token", "token": "made-up", "expires": in_hours(-3).to_string() });
+    home.write(MAIN_LOGINS, store(json!({ "a:typo": { "type": "apikey", "key": "made-up" }, "b:quoted": quoted })));
+    home.finds(EXPIRY, &[&["warning", "a:typo", "is ignored"], &["warning", "b:quoted", "expired 3 hours ago"]]);
+}
+
+#[test]
 fn a_broken_store_is_an_error_that_quotes_nothing() {
     for text in [r#"{"profiles": {"a": {"key": "made-up-secret" "#, r#"{"profiles": "made-up-secret"}"#] {
         let home = home(JSON_ERA, json!({}));
