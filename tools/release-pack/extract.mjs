@@ -6,6 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { ZodConverter } from "./from-zod.mjs";
 import { Package } from "./package.mjs";
+import placedRules from "./placed-rules.json" with { type: "json" };
 import { globalRules, LOCAL_RULES, REFUSED_KEYS, TOLERATED_KEYS } from "./rules.mjs";
 import { cutIntoTables, reduce } from "./tables.mjs";
 
@@ -132,6 +133,17 @@ async function enforcedRules(schema) {
   return enforced;
 }
 
+/** @returns {Promise<string[]>} the rules whose first good example this release takes, and whose first bad one it rejects */
+async function enforcedPlacedRules() {
+  const enforced = [];
+  for (const [rule, { config, good, bad }] of Object.entries(placedRules)) {
+    const takes = async (/** @type {unknown} */ value) =>
+      (await complaints(JSON.parse(JSON.stringify(config).replace('"?"', () => JSON.stringify(value))))).length === 0;
+    if ((await takes(good[0])) && !(await takes(bad[0]))) enforced.push(rule);
+  }
+  return enforced;
+}
+
 /**
  * @param {any[]} plugins
  * @returns {Promise<string[]>} the models that make a config invalid by being named in it
@@ -167,6 +179,7 @@ const facts = [
   ...plugins.map((plugin) => ["bundled-plugin", plugin.id, describe(plugin)]),
   ...[...officialPlugins()].map(([id, plugin]) => ["official-plugin", id, plugin]),
   ...flags("rule", await enforcedRules(schema)),
+  ...flags("placed-rule", await enforcedPlacedRules()),
   ...flags("built-in-provider", (await release.binding("BUILT_IN_MODEL_PROVIDER_OVERLAY_IDS")) ?? []),
   ...flags("retired-plugin", (await release.binding("RETIRED_PLUGIN_IDS")) ?? (await release.binding("LEGACY_REMOVED_PLUGIN_IDS")) ?? []),
   ...flags("withdrawn-model", await withdrawnModels(plugins)),

@@ -45,17 +45,25 @@ pub fn tailscale(config: &Value, pack: Pack) -> Vec<Problem> {
 /// An allowed model is named with its provider, or by an alias.
 pub fn model_policies(config: &Value, pack: Pack) -> Vec<Problem> {
     let texts = |pattern: &str| {
-        let paths =
-            ["agents.defaults", "agents.entries.*"].map(|scope| KeyPath::find(config, &format!("{scope}.{pattern}")));
+        let paths = ["agents.defaults", "agents.list.*", "agents.entries.*"]
+            .map(|scope| KeyPath::find(config, &format!("{scope}.{pattern}")));
         paths.into_iter().flatten().filter_map(|path| Some((path.get(config)?.as_str()?.trim().to_lowercase(), path)))
     };
-    let bare: Vec<_> = texts("modelPolicy.allow.*").filter(|(model, _)| !model.contains(['/', ':', '*'])).collect();
+    let bare: Vec<_> = texts("modelPolicy.allow.*").filter(|(model, _)| !is_model_selector(model)).collect();
     if bare.is_empty() || !pack.enforces(Rule::ModelPolicyIsExact) {
         return Vec::new();
     }
     let aliases: HashSet<_> = texts("models.*.alias").map(|(alias, _)| alias).collect();
     let unknown = bare.into_iter().filter(|(model, _)| !aliases.contains(model));
     unknown.map(|(_, path)| breach(path, "must be an alias, \"provider/model\" or \"provider/*\"")).collect()
+}
+
+fn is_model_selector(text: &str) -> bool {
+    let mut parts: Vec<_> = text.split('/').map(str::trim).collect();
+    let has_provider = parts.len() > 1;
+    parts.pop_if(|last| *last == "*");
+    let is_name = |part: &&str| !part.is_empty() && !part.contains(|c: char| c == '*' || c.is_whitespace());
+    matches!(text, "openrouter:auto" | "openrouter:free") || (has_provider && parts.iter().all(is_name))
 }
 
 pub fn agent_files(install: &Install, pack: Pack) -> Vec<Problem> {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::text::is_absolute;
-use super::{Fault, Problem};
+use super::{Fault, Problem, Schema};
 use crate::config::KeyPath;
 use crate::release::Pack;
 
@@ -39,6 +39,7 @@ pub enum LocalRule {
 
 const OPEN: &str = "is \"open\", which needs \"*\" in allowFrom; use \"pairing\" or \"allowlist\" unless everyone is to reach the agent";
 const NO_SENDER: &str = "is \"allowlist\", which needs at least one sender in allowFrom; add one, or use \"pairing\"";
+pub const NOT_A_TIME: &str = "must be a time such as \"08:00\"; only the end may be \"24:00\"";
 
 impl LocalRule {
     pub fn check(self, object: &Value, path: &KeyPath, pack: Pack) -> Vec<Problem> {
@@ -112,6 +113,7 @@ impl LocalRule {
                         .as_str()
                         .is_none_or(|name| is_command_name(name.trim().trim_start_matches('/')));
                     demand(holds, at.key("command"), "must be 1 to 32 letters, digits or underscores");
+                    demand(!is_word(&command["description"], ""), at.key("description"), "may not be blank");
                 }
             }
             Self::OwnNetwork => {
@@ -124,12 +126,12 @@ impl LocalRule {
                 );
             }
             Self::ActiveHours => {
-                for (key, latest) in [("start", "23:59"), ("end", "24:00")] {
-                    let time = object["activeHours"][key].as_str().filter(|time| has("every") && !time.is_empty());
+                for key in ["start", "end"] {
+                    let time = object["activeHours"][key].as_str().filter(|_| has("every"));
                     demand(
-                        time.is_none_or(|time| is_time(time) && time <= latest),
+                        time.is_none_or(|time| is_active_hour(key, time)),
                         path.key("activeHours").key(key),
-                        "must be a time such as \"08:00\"; only the end may be \"24:00\"",
+                        NOT_A_TIME,
                     );
                 }
             }
@@ -151,6 +153,12 @@ impl LocalRule {
                 for (path, provider) in
                     path.children(object).into_iter().filter(|(path, provider)| provider.is_object() && is_custom(path))
                 {
+                    // Where the key's own shape refuses empty text, that is reported already.
+                    if provider["baseUrl"] == ""
+                        && Schema::of(pack.version).fits(path.key("baseUrl"), &provider["baseUrl"])
+                    {
+                        problems.push(Problem { path: path.key("baseUrl"), fault: Fault::Breach("may not be empty") });
+                    }
                     for (key, expected) in [("baseUrl", "the provider's URL"), ("models", "a list")] {
                         if provider.get(key).is_none() {
                             problems.push(Problem {
@@ -284,7 +292,7 @@ impl<'a> Section<'a> {
     }
 }
 
-fn is_set(value: &Value) -> bool {
+pub fn is_set(value: &Value) -> bool {
     match value {
         Value::Null => false,
         Value::String(text) => !text.trim().is_empty(),
@@ -305,6 +313,7 @@ fn is_command_name(name: &str) -> bool {
     (1..=32).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
 }
 
-fn is_time(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'])
+pub fn is_active_hour(key: &str, text: &str) -> bool {
+    let is_time = matches!(text.as_bytes(), [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
+    text.is_empty() || (is_time && text <= if key == "end" { "24:00" } else { "23:59" })
 }

@@ -1,9 +1,11 @@
 //! What a release accepts in its config.
 
+mod addresses;
 mod describe;
 mod eras;
 mod global_rules;
 mod local_rules;
+mod placed_rules;
 mod references;
 mod shape;
 mod text;
@@ -163,6 +165,7 @@ impl Schema {
         problems.retain(|problem| {
             problem.fault != Fault::UnknownKey || dangling.iter().all(|name| name.path != problem.path)
         });
+        problems.extend(placed_rules::check(config, self.pack, &problems));
         problems.extend(self.unconfigured_plugins(config));
         problems.extend(global_rules::tailscale(config, self.pack));
         problems.extend(global_rules::model_policies(config, self.pack));

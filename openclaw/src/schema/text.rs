@@ -41,9 +41,15 @@ impl Format {
             Self::AbsolutePath => is_absolute(text),
             Self::HomeOrAbsolutePath => is_absolute(text) || text.starts_with('~'),
             Self::RelativePath => {
-                !is_absolute(text) && !text.starts_with('~') && !text.split(['/', '\\']).any(|part| part == "..")
+                !is_absolute(text)
+                    && !text.starts_with('~')
+                    && !text.contains(':')
+                    && !text.split(['/', '\\']).any(|part| part == "..")
             }
-            Self::SecretPointer => text == "value" || text.starts_with('/'),
+            Self::SecretPointer => {
+                text == "value"
+                    || (text.starts_with('/') && text.split('~').skip(1).all(|rest| rest.starts_with(['0', '1'])))
+            }
             Self::Unchecked => true,
         }
     }
@@ -79,6 +85,28 @@ fn units(mut text: &str) -> Option<Vec<&str>> {
         text = rest;
     }
     Some(units)
+}
+
+/// The length of a duration such as `1h30m`. A bare number counts as that many days.
+pub fn milliseconds(duration: &str) -> Option<f64> {
+    let lower = duration.trim().to_lowercase();
+    let numbers = lower.split(char::is_alphabetic).filter(|number| !number.is_empty());
+    let length = |(number, unit): (&str, &str)| {
+        let factor = match unit {
+            "ms" => 1.0,
+            "s" => 1e3,
+            "m" => 6e4,
+            "h" => 36e5,
+            "d" | "" => 864e5,
+            _ => return None,
+        };
+        Some(number.parse::<f64>().ok()? * factor)
+    };
+    numbers.zip(units(&lower)?).map(length).sum()
+}
+
+pub fn is_exec_secret_id(id: &str) -> bool {
+    matches(r"^[A-Za-z0-9][\w.:/#-]{0,255}$", id) && !id.split('/').any(|part| matches!(part, "." | ".."))
 }
 
 pub fn has_scheme(text: &str) -> bool {

@@ -1,6 +1,7 @@
 //! What a release accepts, and the repairs of what it does not.
 
 mod access;
+mod examples;
 mod plugins;
 mod releases;
 mod slips;

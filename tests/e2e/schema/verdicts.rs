@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::support::CONFIG;
 
 #[test]
 fn rules_hold_in_the_releases_that_have_them() {
@@ -28,6 +29,27 @@ fn rules_hold_in_the_releases_that_have_them() {
             "models.providers.openai.baseUrl",
             [true, false, false],
         ),
+        ("{ gateway: { tls: { certPath: '' } } }", "gateway.tls.certPath", [false, true, true]),
+        (
+            "{ agents: { defaults: { heartbeat: { activeHours: { start: '8am' } } } } }",
+            "agents.defaults.heartbeat.activeHours.start",
+            [false, false, true],
+        ),
+        (
+            "{ channels: { telegram: { customCommands: [{ command: 'a', description: ' ' }] } } }",
+            "channels.telegram.customCommands[0].description",
+            [true, false, false],
+        ),
+        (
+            "{ models: { providers: { mine: { baseUrl: '', models: [] } } } }",
+            "models.providers.mine.baseUrl",
+            [true; 3],
+        ),
+        (
+            "{ hooks: { mappings: [{ transform: { module: 'a:b.js' } }] } }",
+            "hooks.mappings[0].transform.module",
+            [false, true, true],
+        ),
         ("{ plugins: { entries: { gone: { enabled: true } } } }", "plugins.entries.gone", [true, false, false]),
         ("{ plugins: { load: { paths: ['/nowhere'] } } }", "plugins.load.paths[0]", [true, true, false]),
         (
@@ -44,11 +66,32 @@ fn rules_hold_in_the_releases_that_have_them() {
 }
 
 #[test]
+fn each_placed_rule_tells_its_good_examples_from_its_bad() {
+    let home = Home::new();
+    for (config, is_good) in examples::placed_rules() {
+        home.write(CONFIG, &config);
+        // Where a migration puts the value right, its check reports it.
+        let errors =
+            home.run(&format!("--json --only config --severity-min error --release {NEW}")).findings("config/");
+        assert_eq!(errors.len(), usize::from(!is_good), "{config}: {errors:?}");
+    }
+}
+
+#[test]
 fn agents_keep_their_files_apart() {
     let home = Home::with_config(
         "{ agents: { entries: { a: { default: true, agentDir: '/x', identity: { avatar: '../me.png' } }, b: { agentDir: '/x' } } } }",
     );
     assert_eq!(rejected(&home, NEW), ["agents.entries.a.identity.avatar", "agents.entries.b.agentDir"]);
+}
+
+#[test]
+fn a_model_policy_names_whole_models_or_whole_prefixes() {
+    let allow = "['ollama:x', 'a/b*', '*', 'openrouter:auto', 'a/b/*', 'a/b:c']";
+    let home = Home::with_config(format!("{{ agents: {{ defaults: {{ modelPolicy: {{ allow: {allow} }} }} }} }}"));
+    let mut paths = rejected(&home, NEW);
+    paths.sort();
+    assert_eq!(paths, [0, 1, 2].map(|index| format!("agents.defaults.modelPolicy.allow[{index}]")));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Our verdicts on configs, against those of the releases themselves.
 
+#[path = "../../e2e/schema/examples.rs"]
+mod examples;
 pub mod judge;
 
 use std::fs;
@@ -42,6 +44,16 @@ fn agrees_with_2026_2_12_on_the_examples_in_its_manual() {
 #[ignore = "needs the real programs"]
 fn agrees_with_2026_9_6_on_the_examples_in_its_manual() {
     agrees_on_its_manual("2026.9.6");
+}
+
+#[test]
+#[ignore = "needs the real programs"]
+fn the_examples_of_placed_rules_are_as_good_or_bad_as_they_say() {
+    let (configs, are_good): (Vec<_>, Vec<_>) = examples::placed_rules().into_iter().unzip();
+    let complaints = judge::complaints(&Peer::openclaw("2026.9.6"), &Home::new(), &configs);
+    for ((config, is_good), complaints) in configs.iter().zip(are_good).zip(complaints) {
+        assert_eq!(complaints.is_empty(), is_good, "{config}: {complaints:?}");
+    }
 }
 
 #[test]
