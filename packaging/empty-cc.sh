@@ -1,5 +1,5 @@
 #!/bin/sh
-# Stands in for the C compiler and the archiver in cross-check.sh: every file that it is asked for comes out empty.
+# Stands in for the C compiler, assembler and archiver in cross-check.sh: every file that it is asked for comes out empty.
 for word; do
   case $word in
     -out:*) : >"${word#-out:}" ;;
