@@ -33,6 +33,9 @@ fn main() -> ExitCode {
         return code;
     }
     let cli = Cli::parse();
+    // For ureq, which would otherwise bring a second cryptography library. It fails only if one is chosen already.
+    #[expect(deprecated, reason = "the gateway client uses this provider too")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let console = Console::new(cli.wants_json());
     let exit = commands::run(cli, &console).unwrap_or_else(|error| {
         console.fatal(&error);
