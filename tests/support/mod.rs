@@ -8,6 +8,7 @@ use std::fs;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use assert_fs::TempDir;
 use serde_json::Value;
@@ -162,8 +163,23 @@ impl From<&mut Command> for Ran {
     fn from(command: &mut Command) -> Self {
         let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        let ran = Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) };
+        if command.get_program() == BINARY && ran.stdout.starts_with("{\n") {
+            assert_fits_schema(&ran.json());
+        }
+        ran
     }
+}
+
+/// Every JSON object that any test gets from the binary is held to the published schema.
+fn assert_fits_schema(output: &Value) {
+    static SCHEMA: LazyLock<(boon::Schemas, boon::SchemaIndex)> = LazyLock::new(|| {
+        let (mut schemas, path) =
+            (boon::Schemas::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/output.schema.json"));
+        let root = boon::Compiler::new().compile(path, &mut schemas).unwrap();
+        (schemas, root)
+    });
+    SCHEMA.0.validate(output, SCHEMA.1).unwrap_or_else(|error| panic!("{error:#}\n{output:#}"));
 }
 
 impl Ran {

@@ -1,7 +1,10 @@
-//! From text to tree. This finds where each token stands; `json5` says what it means.
+//! From text to tree. `jsonc-parser` finds where each token stands; `json5` says what it means.
 
 use std::ops::Range;
 
+use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::{ParseError, ParseErrorKind};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
 use super::tree::{Container, Item, Key, Node, Origin, Shape};
@@ -37,110 +40,97 @@ fn into_value(item: Item) -> Value {
 }
 
 pub(super) fn parse(text: &str, file: usize) -> Result<Item, SyntaxError> {
-    let mut parser = Parser { text, file, at: 0 };
-    if parser.peek()?.is_none() {
-        return Err(SyntaxError::at(0, "the file is empty"));
-    }
-    let start = parser.at;
-    let node = parser.node(0)?;
-    let span = start..parser.at;
-    if parser.peek()?.is_some() {
-        return Err(SyntaxError::at(parser.at, "there is more text after the end"));
-    }
+    let outline = outline(text);
+    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    let parsed = jsonc_parser::parse_to_ast(&outline, &CollectOptions::default(), &options)
+        .map_err(|error| explain(&error, text))?;
+    let root = parsed.value.ok_or_else(|| SyntaxError::at(0, "the file is empty"))?;
+    let span = span_of(&root);
+    let node = Builder { text, file }.node(&root, 0)?;
     let (lead, trail) = (text[..span.start].to_owned(), text[span.end..].to_owned());
     Ok(Item { lead, trail, origin: Some(Origin { file, span }), ..Item::bare(node) })
 }
 
-struct Parser<'a> {
-    text: &'a str,
-    file: usize,
-    at: usize,
+/// The text in plain ASCII, with every token where it was. `jsonc-parser` refuses some of what JSON5 allows inside
+/// strings and keys (a tab, half a surrogate pair, a combining mark), and it is only asked for the structure.
+fn outline(text: &str) -> String {
+    let plain = |c: char| match c {
+        '\r' | '\n' | ' '..='~' => c,
+        c if trivia::LINE_ENDS.contains(&c) => '\n',
+        c if trivia::is_space(c) => ' ',
+        _ => '_',
+    };
+    let in_place = |c: char| std::iter::repeat_n(plain(c), c.len_utf8());
+    text.chars().flat_map(in_place).collect::<String>().replace("\\u", "__")
 }
 
-impl Parser<'_> {
-    /// Goes to the next token, and gives its first character.
-    fn peek(&mut self) -> Result<Option<char>, SyntaxError> {
-        self.at += trivia::length(&self.text[self.at..]);
-        match &self.text[self.at..] {
-            rest if rest.starts_with("/*") => Err(SyntaxError::at(self.at, "this comment is never closed")),
-            rest => Ok(rest.chars().next()),
+fn explain(error: &ParseError, text: &str) -> SyntaxError {
+    use ParseErrorKind::*;
+
+    let offset = error.range().start;
+    let message = match error.kind() {
+        NestingDepthExceeded => return SyntaxError { problem: Problem::TooDeep, offset },
+        UnterminatedArray | UnterminatedObject => {
+            return SyntaxError::at(text.trim_end().len(), "the file ends before everything is closed");
         }
-    }
+        UnterminatedCommentBlock => "this comment is never closed".to_owned(),
+        UnexpectedWord => "expected a value; text needs quotes".to_owned(),
+        MultipleRootJsonValues => "there is more text after the end".to_owned(),
+        other => other.to_string().to_lowercase(),
+    };
+    SyntaxError::at(offset, message)
+}
 
-    /// Passes the next token if it is `mark`.
-    fn take(&mut self, mark: char) -> Result<bool, SyntaxError> {
-        let is_next = self.peek()? == Some(mark);
-        self.at += usize::from(is_next);
-        Ok(is_next)
-    }
+fn span_of(token: &impl Ranged) -> Range<usize> {
+    token.start()..token.end()
+}
 
-    fn expected(&self, what: &str) -> SyntaxError {
-        match self.at < self.text.len() {
-            true => SyntaxError::at(self.at, format_args!("expected {what}")),
-            false => SyntaxError::at(self.text.trim_end().len(), "the file ends before everything is closed"),
+struct Builder<'a> {
+    text: &'a str,
+    file: usize,
+}
+
+impl Builder<'_> {
+    fn node(&self, value: &ast::Value, depth: usize) -> Result<Node, SyntaxError> {
+        let span = span_of(value);
+        let (shape, members): (_, Vec<_>) = match value {
+            ast::Value::Array(list) => (Shape::List, list.elements.iter().map(|value| (None, value)).collect()),
+            ast::Value::Object(object) => (
+                Shape::Object,
+                object.properties.iter().map(|member| (Some(span_of(&member.name)), &member.value)).collect(),
+            ),
+            _ => return self.read(span, token::value).map(|(raw, value)| Node::Scalar { raw, value }),
+        };
+        if depth >= NESTING_LIMIT {
+            return Err(SyntaxError { problem: Problem::TooDeep, offset: span.start });
         }
-    }
 
-    /// Passes a string or a bare word.
-    fn token(&mut self, what: &str) -> Result<Range<usize>, SyntaxError> {
-        let start = self.at;
-        self.at +=
-            token::length(&self.text[start..]).ok_or_else(|| SyntaxError::at(start, "this string is never closed"))?;
-        if self.at == start { Err(self.expected(what)) } else { Ok(start..self.at) }
-    }
-
-    fn node(&mut self, depth: usize) -> Result<Node, SyntaxError> {
-        match self.peek()? {
-            Some('{' | '[') if depth >= NESTING_LIMIT => {
-                Err(SyntaxError { problem: Problem::TooDeep, offset: self.at })
-            }
-            Some('{') => self.container(Shape::Object, '}', depth),
-            Some('[') => self.container(Shape::List, ']', depth),
-            _ => {
-                let span = self.token("a value")?;
-                let raw = self.text[span.clone()].to_owned();
-                Ok(Node::Scalar { value: token::value(&raw).map_err(|why| SyntaxError::at(span.start, why))?, raw })
-            }
+        let mut container = Container { items: Vec::with_capacity(members.len()), ..Container::empty(shape) };
+        let mut at = span.start + 1;
+        for (key_span, value) in members {
+            let first_token = key_span.clone().unwrap_or_else(|| span_of(value));
+            let lead = close_line(&mut container, &self.text[at..first_token.start]);
+            let key = key_span.map(|span| self.read(span, token::key)).transpose()?;
+            let key =
+                key.map(|(raw, name)| Key { name, raw, colon: self.text[first_token.end..value.start()].to_owned() });
+            let origin = Some(Origin { file: self.file, span: first_token });
+            container.items.push(Item { lead, key, origin, ..Item::bare(self.node(value, depth + 1)?) });
+            at = value.end();
         }
+        let rest = &self.text[at..span.end - 1];
+        container.trailing_comma = trivia::split_at_comma(rest).is_some();
+        container.tail = close_line(&mut container, rest);
+        Ok(Node::Container(container))
     }
 
-    fn container(&mut self, shape: Shape, closer: char, depth: usize) -> Result<Node, SyntaxError> {
-        let mut container = Container::empty(shape);
-        self.at += 1;
-        loop {
-            let last_end = self.at;
-            let comma = !container.items.is_empty() && self.take(',')?;
-            if self.take(closer)? {
-                container.trailing_comma = comma;
-                container.tail = close_line(&mut container, &self.text[last_end..self.at - 1]);
-                return Ok(Node::Container(container));
-            }
-            if !comma && !container.items.is_empty() {
-                return Err(self.expected(&format!("`,` or `{closer}`")));
-            }
-            let lead = close_line(&mut container, &self.text[last_end..self.at]);
-            let start = self.at;
-            let key = (shape == Shape::Object).then(|| self.key()).transpose()?;
-            let node = self.node(depth + 1)?;
-            let span = start..key.as_ref().map_or(self.at, |key| start + key.raw.len());
-            container.items.push(Item {
-                lead,
-                key,
-                origin: Some(Origin { file: self.file, span }),
-                ..Item::bare(node)
-            });
-        }
-    }
-
-    fn key(&mut self) -> Result<Key, SyntaxError> {
-        let span = self.token("a key")?;
-        let raw = self.text[span.clone()].to_owned();
-        let name = token::key(&raw).map_err(|why| SyntaxError::at(span.start, why))?;
-        if !self.take(':')? {
-            return Err(self.expected("`:` after the key"));
-        }
-        self.peek()?;
-        Ok(Key { name, raw, colon: self.text[span.end..self.at].to_owned() })
+    /// A token's text and its meaning.
+    fn read<T>(
+        &self,
+        span: Range<usize>,
+        meaning: fn(&str) -> Result<T, &'static str>,
+    ) -> Result<(String, T), SyntaxError> {
+        let raw = &self.text[span.clone()];
+        Ok((raw.to_owned(), meaning(raw).map_err(|why| SyntaxError::at(span.start, why))?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! One key or plain value of JSON5: where it ends, and what it means to JavaScript.
+//! What one key or plain value of JSON5 means to JavaScript.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -7,25 +7,7 @@ use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::trivia;
-
 const QUOTES: [char; 2] = ['"', '\''];
-
-/// The length of the string or bare word that starts `rest`; `None` if a string does not end on its line.
-pub(super) fn length(rest: &str) -> Option<usize> {
-    let Some(quote) = rest.chars().next().filter(|c| QUOTES.contains(c)) else {
-        return Some(rest.find(|c| trivia::is_space(c) || "{}[],:/".contains(c)).unwrap_or(rest.len()));
-    };
-    let mut chars = rest.char_indices().skip(1).peekable();
-    loop {
-        match chars.next()? {
-            (at, c) if c == quote => return Some(at + 1),
-            (_, '\r' | '\n') => return None,
-            (_, '\\') if chars.next()?.1 == '\r' => _ = chars.next_if(|(_, c)| *c == '\n'),
-            _ => {}
-        }
-    }
-}
 
 pub(super) fn key(raw: &str) -> Result<String, &'static str> {
     if raw.starts_with(QUOTES) {

@@ -1,7 +1,7 @@
 //! The white space and comments between tokens.
 
 /// What ends a `//` comment.
-const LINE_ENDS: [char; 4] = ['\r', '\n', '\u{2028}', '\u{2029}'];
+pub(super) const LINE_ENDS: [char; 4] = ['\r', '\n', '\u{2028}', '\u{2029}'];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Piece<'a> {
@@ -14,21 +14,6 @@ pub(super) enum Piece<'a> {
 /// What JavaScript takes for white space.
 pub(crate) fn is_space(c: char) -> bool {
     (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}'
-}
-
-/// The length of the white space and whole comments that start `text`.
-pub(super) fn length(text: &str) -> usize {
-    let mut rest = text;
-    loop {
-        rest = rest.trim_start_matches(is_space);
-        if rest.starts_with("//") {
-            rest = rest.trim_start_matches(|c| !LINE_ENDS.contains(&c));
-        } else if let Some((_, after)) = rest.strip_prefix("/*").and_then(|inner| inner.split_once("*/")) {
-            rest = after;
-        } else {
-            return text.len() - rest.len();
-        }
-    }
 }
 
 /// Splits the text between two values of valid JSON5; each piece comes with its offset.
