@@ -104,7 +104,7 @@ fn scalar(source: &str) -> Option<String> {
     let needs_yaml = bare.contains(['\n', '\\']) || line.starts_with('\'') || line.contains(" #");
     let parsed = needs_yaml.then(|| as_yaml(source)).flatten();
     let text = parsed.as_ref().and_then(Value::as_str).unwrap_or(bare).trim();
-    (!text.is_empty()).then(|| text.to_owned())
+    (!text.is_empty()).then(|| text.replace("\r\n", "\n"))
 }
 
 impl Metadata {
@@ -164,6 +164,12 @@ mod tests {
             assert_eq!(Manifest::parse(&text.replace('\n', "\r")), expected);
             assert_eq!(Manifest::parse(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), expected);
         }
+    }
+
+    #[test]
+    fn lines_that_are_not_yaml_lose_their_carriage_returns() {
+        let manifest = Manifest::parse("---\r\ndescription: Use when:\r\n  asked: twice\r\n---\r\n");
+        assert_eq!(manifest.description.as_deref(), Some("Use when:\n  asked: twice"));
     }
 
     #[test]

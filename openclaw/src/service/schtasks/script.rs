@@ -26,7 +26,7 @@ fn parse(service: &mut Service, source: &Arc<Source>) {
         match verb.to_lowercase().as_str() {
             _ if line.ends_with(crate::service::GUARD) => service.guard = Some(place),
             "set" => {
-                let rest = rest.trim_start();
+                let rest = &*without_carets(rest.trim_start());
                 let assignment =
                     rest.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')).map_or(rest, |(inner, _)| inner);
                 if let Some((name, value)) = assignment.split_once('=') {
@@ -60,7 +60,7 @@ fn words(source: &Arc<Source>, start: usize, line: &str) -> Vec<Word> {
         let (raw, after) = rest.split_at(length.unwrap_or(rest.len()));
         let at = start + line.len() - rest.len();
         words.push(Word {
-            value: raw.replace('"', "").replace("%%", "%").replace("^!", "!"),
+            value: without_quotes(raw).replace("%%", "%").replace("^!", "!"),
             place: source.at(at..at + raw.len()),
             syntax: Some(Syntax::Batch),
             is_known: !raw.replace("%%", "").contains('%') && (raw.is_ascii() || !source.has_stray_bytes()),
@@ -68,4 +68,41 @@ fn words(source: &Arc<Source>, start: usize, line: &str) -> Vec<Word> {
         rest = after.trim_start();
     }
     words
+}
+
+/// Outside quotes, a caret makes text of the operator after it.
+fn without_carets(line: &str) -> String {
+    let plain = |part: &str| {
+        ["&", "|", "<", ">"].iter().fold(part.to_owned(), |part, mark| part.replace(&format!("^{mark}"), mark))
+    };
+    let parts = line.split('"').enumerate();
+    parts
+        .map(|(position, part)| if position % 2 == 0 { plain(part) } else { part.to_owned() })
+        .collect::<Vec<_>>()
+        .join("\"")
+}
+
+/// Inside quotes, two quotes stand for one.
+fn without_quotes(raw: &str) -> String {
+    let (mut word, mut quoted, mut chars) = (String::new(), false, raw.chars().peekable());
+    while let Some(c) = chars.next() {
+        if c != '"' || (quoted && chars.next_if_eq(&'"').is_some()) {
+            word.push(c);
+        } else {
+            quoted = !quoted;
+        }
+    }
+    word
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_in_a_value_reads_back_as_we_write_it() {
+        assert_eq!(without_quotes(r#""a ""b"" c""#), r#"a "b" c"#);
+        assert_eq!(without_quotes(r#""""#), "");
+        assert_eq!(without_carets(r#""A=^&"b^&c""#), r#""A=^&"b&c""#);
+    }
 }
