@@ -4,32 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use openclaw::config::{Document, KeyPath, Location};
-use repairs::Repair;
-use serde::Serialize;
-
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Severity {
-    /// Worth knowing.
-    Info,
-    /// It works, but something is at risk or does not do what was meant.
-    Warning,
-    /// The gateway does not start, or a part of it does not work.
-    Error,
-}
+use repairs::{Repair, Severity};
 
 #[derive(Debug, Clone)]
 pub struct Finding {

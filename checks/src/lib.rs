@@ -14,7 +14,8 @@ mod state;
 mod workspace;
 
 pub use check::{Check, Outcome, Skip};
-pub use finding::{Finding, Severity};
+pub use finding::Finding;
+pub use repairs::Severity;
 
 /// Every check, in the order of their repairs. The config comes first, and a restart of the gateway last.
 pub const FAMILIES: [&[Check]; 10] = [

@@ -90,7 +90,9 @@ pub struct Known(Vec<String>);
 impl Known {
     pub fn add(&mut self, value: &str) {
         let value = value.trim();
-        if value.len() >= SHORTEST_KNOWN && !is_reference(value) {
+        // OpenClaw leaves these in place of a key that a local server does not need.
+        let is_mark = matches!(value, "ollama-local" | "OLLAMA_API_KEY");
+        if value.len() >= SHORTEST_KNOWN && !is_reference(value) && !is_mark {
             self.0.push(value.to_owned());
             // The same value as it stands inside a JSON string.
             let quoted = Value::from(value).to_string();

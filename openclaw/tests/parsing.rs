@@ -20,14 +20,14 @@ fn reads_all_of_json5() {
 #[test]
 fn a_refusal_points_at_the_cause() {
     for (text, from, message) in [
-        ("{ a: 1 b: 2 }", "b: 2 }", "expected `,` or `}`"),
-        ("[1,,2]", ",2]", "expected a value"),
-        ("[,]", ",]", "expected a value"),
-        ("{ a 1 }", "1 }", "expected `:`"),
+        ("{ a: 1 b: 2 }", " b: 2 }", "expected comma"),
+        ("[1,,2]", ",2]", "unexpected comma"),
+        ("[,]", ",]", "unexpected comma"),
+        ("{ a 1 }", "1 }", "expected colon"),
         ("{ a-b: 1 }", "a-b: 1 }", "needs quotes"),
         ("{ a: local }", "local }", "text needs quotes"),
-        ("{ a: 'x\n' }", "'x\n' }", "never closed"),
-        ("{ a: '\\1' }", "'\\1' }", "no valid escape"),
+        ("{ a: 'x\n' }", "\n' }", "control character in string"),
+        ("{ a: '\\1' }", "\\1' }", "invalid escape"),
         ("{} /*/", "/*/", "never closed"),
         ("{} }", "}", "after the end"),
         ("{ a: [1,\n", "\n", "ends before"),

@@ -50,7 +50,7 @@ fn is_repeat(a: &Entry, b: &Entry) -> bool {
         == (b.check, b.finding.severity, &b.finding.hint, &b.status, class(b))
 }
 
-fn colour(severity: Severity) -> Style {
+pub fn colour(severity: Severity) -> Style {
     match severity {
         Severity::Error => Style::new().red().bold(),
         Severity::Warning => Style::new().yellow().bold(),

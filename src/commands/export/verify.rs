@@ -2,11 +2,13 @@
 
 use openclaw::Install;
 use openclaw::hermes::Home;
-use owo_colors::{OwoColorize, Style};
-use repairs::export::hermes::{self, Finding, Severity};
+use owo_colors::OwoColorize;
+use repairs::Severity;
+use repairs::export::hermes::{self, Finding};
 use serde_json::json;
 
 use crate::Exit;
+use crate::output::findings::colour;
 use crate::output::{Console, count};
 
 pub fn run(install: &Install, home: &Home, console: &Console) -> anyhow::Result<Exit> {
@@ -16,13 +18,8 @@ pub fn run(install: &Install, home: &Home, console: &Console) -> anyhow::Result<
         console.json(&json!({ "ok": traps == 0, "target": home.dir.to_string_lossy(), "profiles": profiles, "findings": findings }));
     }
     for Finding { check_id, severity, profile, message, fix_hint } in &findings {
-        let style = match severity {
-            Severity::Error => Style::new().red(),
-            Severity::Warning => Style::new().yellow(),
-            Severity::Info => Style::new().blue(),
-        };
         console.paragraph(
-            format!("{} {} ", severity.style(style.bold()), check_id.bold()),
+            format!("{} {} ", severity.style(colour(*severity)), check_id.bold()),
             &format!("in profile {profile}"),
         );
         console.paragraph("  ", message);

@@ -30,7 +30,7 @@ use openclaw::agents::Agent;
 use openclaw::hermes::{self, Home};
 use openclaw::secrets::{Known, Secrets, is_secret_name};
 use openclaw::{Install, dotenv, files, gateway};
-pub use verify::{Finding, Severity, verify};
+pub use verify::{Finding, verify};
 
 use self::profile::Profile;
 use super::ledger::Ledger;

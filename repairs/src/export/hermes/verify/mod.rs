@@ -15,16 +15,8 @@ use serde_json::Value;
 use super::env_file::EnvFile;
 use super::patches;
 use super::receipt::Receipt;
+use crate::Severity;
 use crate::export::Error;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Severity {
-    Info,
-    Warning,
-    Error,
-}
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
