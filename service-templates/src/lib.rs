@@ -33,7 +33,9 @@ impl Gateway {
         words
             .chain(variables)
             .chain([("the description", &self.description)])
-            .find(|(_, text)| text.contains(|c: char| c.is_control() && c != '\t'))
+            .find(|(_, text)| {
+                text.contains(|c: char| (c.is_control() && c != '\t') || matches!(c, '\u{fffe}' | '\u{ffff}'))
+            })
             .map_or(Ok(()), |(what, _)| Err(Unwritable(what.to_owned())))
     }
 }
@@ -90,6 +92,17 @@ mod tests {
         assert!(systemd::unit(&gateway, &[]).is_err());
         assert!(launchd::plist(&gateway, "label", "/log").is_err());
         assert!(schtasks::script(&gateway).is_err());
+    }
+
+    #[test]
+    fn what_xml_cannot_hold_is_refused() {
+        assert!(launchd::plist(&gateway((2026, 9, 6), "\u{ffff}"), "label", "/log").is_err());
+    }
+
+    #[test]
+    fn an_apostrophe_in_an_environment_file_is_in_double_quotes() {
+        assert_eq!(systemd::file_value("a $b"), "'a $b'");
+        assert_eq!(systemd::file_value(r#"it's "$b\""#), r#""it's \"\$b\\\"""#);
     }
 
     #[test]

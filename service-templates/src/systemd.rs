@@ -89,6 +89,15 @@ pub fn assignment(name: &str, value: &str) -> String {
     quote(&format!("{name}={value}"))
 }
 
+/// A value in an `EnvironmentFile=`. Unlike a shell, systemd takes every quote after `\'` for text.
+pub fn file_value(value: &str) -> String {
+    if !value.contains('\'') {
+        return format!("'{value}'");
+    }
+    let escaped = ['\\', '"', '`', '$'].iter().fold(value.to_owned(), |text, c| text.replace(*c, &format!("\\{c}")));
+    format!("\"{escaped}\"")
+}
+
 fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-+=:,@~".contains(c);
     if !word.is_empty() && word.chars().all(is_plain) {

@@ -210,7 +210,7 @@ fn line_around(place: &Place) -> Range<usize> {
 fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
     match syntax {
         Syntax::Unit | Syntax::UnitProgram => systemd::assignment(name, value),
-        Syntax::EnvironmentFile => format!("{name}={}", launchd::shell_word(value)),
+        Syntax::EnvironmentFile => format!("{name}={}", systemd::file_value(value)),
         Syntax::Shell => format!("export {name}={}", launchd::shell_word(value)),
         Syntax::Plist => format!("<key>{}</key>{}", xml_text(name), launchd::string(value)),
         Syntax::Batch => batch::assignment(name, value),

@@ -99,7 +99,7 @@ fn without_wrapper<'a>(words: &'a [Word], service: &mut Service) -> &'a [Word] {
 
 fn without_guard<'a>(words: &'a [Word], service: &mut Service) -> &'a [Word] {
     match words {
-        [shell, _, _, name, command @ ..] if name.value == crate::service::GUARD => {
+        [shell, flag, _, name, command @ ..] if flag.value == "-c" && name.value == crate::service::GUARD => {
             service.guard = Some(shell.place.source.at(shell.place.range.start..name.place.range.end));
             command
         }

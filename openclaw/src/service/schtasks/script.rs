@@ -24,14 +24,15 @@ fn parse(service: &mut Service, source: &Arc<Source>) {
         let place = source.at(start..start + whole.len());
         let (verb, rest) = line.split_once(' ').unwrap_or((line, ""));
         match verb.to_lowercase().as_str() {
-            _ if line.ends_with(crate::service::GUARD) => service.guard = Some(place),
+            _ if is_guard(line) => service.guard = Some(place),
             "set" => {
                 let rest = &*without_carets(rest.trim_start());
                 let assignment =
                     rest.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')).map_or(rest, |(inner, _)| inner);
                 if let Some((name, value)) = assignment.split_once('=') {
                     let value = value.replace("%%", "%").replace("^\"", "\"").replace("^!", "!").replace("^^", "^");
-                    service.variables.push(Variable { name: name.to_uppercase(), value, place, syntax: Syntax::Batch });
+                    let name = name.to_uppercase().replace("%%", "%");
+                    service.variables.push(Variable { name, value, place, syntax: Syntax::Batch });
                 }
             }
             "cd" => service.folder = Some(rest.trim_start_matches("/d").trim().trim_matches('"').into()),
@@ -70,6 +71,10 @@ fn words(source: &Arc<Source>, start: usize, line: &str) -> Vec<Word> {
     words
 }
 
+fn is_guard(line: &str) -> bool {
+    line.strip_suffix(crate::service::GUARD).is_some_and(|start| start.ends_with("& rem "))
+}
+
 /// Outside quotes, a caret makes text of the operator after it.
 fn without_carets(line: &str) -> String {
     let plain = |part: &str| {
@@ -98,6 +103,12 @@ fn without_quotes(raw: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_command_that_ends_in_the_guards_name_is_no_guard() {
+        assert!(is_guard("echo off & clawdoctor <nul & rem clawdoctor-guard"));
+        assert!(!is_guard("openclaw gateway --profile clawdoctor-guard"));
+    }
 
     #[test]
     fn a_quote_in_a_value_reads_back_as_we_write_it() {
