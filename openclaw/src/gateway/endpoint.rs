@@ -8,7 +8,7 @@ use url::{Host, Url};
 use crate::release::Version;
 use crate::{Install, service};
 
-const DEFAULT_PORT: u16 = 18789;
+pub(crate) const DEFAULT_PORT: u16 = 18789;
 
 /// From this release on, a profile without a port of its own gets one from its name.
 const PROFILE_PORTS: Version = Version::new(2026, 8, 1);

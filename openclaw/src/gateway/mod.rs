@@ -9,6 +9,7 @@ mod probe;
 mod transport;
 
 pub use answers::{Account, Health, Rejection};
+pub(crate) use endpoint::DEFAULT_PORT;
 pub use endpoint::{Endpoint, EndpointError, configured_port, is_remote, port};
 pub use listeners::{Listener, Owner, Process, listeners};
 pub use probe::{DEADLINE, Probe, ask, await_healthy, is_running, probe};

@@ -9,8 +9,6 @@ use crate::schema::addresses;
 use crate::schema::local_rules::is_set;
 use crate::schema::text::{Format, is_exec_secret_id, matches};
 
-const DEFAULT_PORT: f64 = 18789.0;
-
 pub const RULES: &[PlacedRule] = &[
     PlacedRule {
         name: "default-role-is-defined",
@@ -45,7 +43,9 @@ pub const RULES: &[PlacedRule] = &[
     PlacedRule {
         name: "portal-has-own-port",
         places: &["gateway.portals.ingress.port"],
-        holds: |site| site.value.as_f64() != site.config["gateway"]["port"].as_f64().or(Some(DEFAULT_PORT)),
+        holds: |site| {
+            site.value.as_f64() != site.config["gateway"]["port"].as_f64().or(Some(crate::gateway::DEFAULT_PORT.into()))
+        },
         complaint: "must differ from the gateway's port",
     },
     PlacedRule {
