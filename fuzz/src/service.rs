@@ -19,9 +19,9 @@ fn variables(service: &Service) -> Vec<(&str, &str)> {
     service.variables.iter().map(|variable| (variable.name.as_str(), variable.value.as_str())).collect()
 }
 
-/// These stand for bytes that are not UTF-8.
+/// These are no characters to XML, or stand for bytes that are not UTF-8.
 fn is_reserved(c: char) -> bool {
-    c >= '\u{10ff00}'
+    matches!(c, '\u{fffe}' | '\u{ffff}' | '\u{10ff00}'..)
 }
 
 /// A new definition gives `value` back, as a word and as a variable.
