@@ -13,8 +13,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let value = &text(value);
     _ = time_span(value);
     service::fresh_reads_back(&Systemd, value, |gateway| service_templates::systemd::unit(gateway, &[]));
-    // No other environment file is read.
-    if text(input).split("EnvironmentFile").skip(1).all(|rest| rest.starts_with("=-%h/env\n")) {
+    // No other environment file is read, and this one only once.
+    if !text(input).replacen("EnvironmentFile=-%h/env\n", "\n", 1).contains("EnvironmentFile") {
         let home = Home::with([(UNIT, unit), (DROP_IN, drop_in), ("env", environment)]);
         service::edits_read_back(&home, &Systemd, value);
     }
