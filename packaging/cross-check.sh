@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # A type check never reads the C of SQLite and the TLS library, whose real compilers need each vendor's SDK.
-export TARGET_{CC,AR,CC_MASM_ASM}=$PWD/packaging/empty-cc.sh
+export TARGET_{CC,AR,CC_MASM_ASM}="$PWD/packaging/empty-cc.sh"
 # A folder of its own, so that no real build meets those empty libraries.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross
 
