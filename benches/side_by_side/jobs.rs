@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::homes::{self, SIZES, Size};
 use crate::measure::{Cost, measure};
 use crate::peer::{Peer, RELEASES};
-use crate::support::Home;
+use crate::support::{BINARY, Home};
 
 struct Table<'a> {
     filter: &'a str,
@@ -28,14 +28,15 @@ impl Table<'_> {
 
 /// Our probe goes to a port on which nothing listens, never to a gateway that this machine may run.
 fn ours(home: &Home, args: &str) -> Command {
-    let mut command = home.command(args);
-    command.env("OPENCLAW_GATEWAY_PORT", "9");
+    let mut command = home.program(std::env::var_os("CLAWDOCTOR").unwrap_or(BINARY.into()));
+    command.args(args.split_whitespace()).env("OPENCLAW_GATEWAY_PORT", "9");
     command
 }
 
 fn theirs(peer: &Peer, home: &Home, args: &str) -> Command {
     let mut command = peer.jail(home, peer.launcher());
-    command.args(args.split_whitespace());
+    // Without this, OpenClaw's doctor would spend its time waiting for a network that is not there.
+    command.args(args.split_whitespace()).env("npm_config_offline", "true");
     command
 }
 
@@ -115,13 +116,10 @@ fn imports(table: &Table, size: Size) {
 }
 
 fn exports(table: &Table, size: Size) {
+    const CLAW_MIGRATE: &str = "claw migrate --preset full --migrate-secrets --overwrite --yes";
     // Hermes's own command carries one agent and no history, so both get just that.
     let source = || homes::openclaw(Size { agents: 1, sessions: 0, ..size });
-    let migrate = || {
-        on_fresh(source, |home| {
-            theirs(&Peer::named("hermes"), home, "claw migrate --preset full --migrate-secrets --overwrite --yes")
-        })
-    };
+    let migrate = || on_fresh(source, |home| theirs(&Peer::named("hermes"), home, CLAW_MIGRATE));
     let to_hermes = |home: &Home| ours(home, "export hermes --include-secrets --yes");
     table.row(
         "export hermes, no history",
@@ -129,6 +127,14 @@ fn exports(table: &Table, size: Size) {
         || on_fresh(source, to_hermes),
         || Some(("`hermes claw migrate`".into(), migrate())),
     );
+    let fleet = || Home::from_fixture("three-agents");
+    if size.name == homes::SMALL.name {
+        let migrate = || on_fresh(fleet, |home| theirs(&Peer::named("hermes"), home, CLAW_MIGRATE));
+        let one_agent = || on_fresh(fleet, |home| ours(home, "export hermes --agent main --include-secrets --yes"));
+        table.row("export hermes, one agent", "`three-agents`", one_agent, || {
+            Some(("`hermes claw migrate`".into(), migrate()))
+        });
+    }
     let whole = || homes::openclaw(size);
     table.row("export hermes", size.name, || on_fresh(whole, to_hermes), || None);
     table.row("export starchild", size.name, || on_fresh(source, |home| ours(home, "export starchild")), || None);

@@ -1,6 +1,7 @@
 //! Times every command beside the real program that does the same job: `cargo bench [-- WORD]`.
 //!
 //! It prints the table of `docs/performance.md`. A word keeps only the rows whose name holds it.
+//! `CLAWDOCTOR=/path/to/binary` times another build, such as the static one.
 #![allow(clippy::disallowed_methods, clippy::unwrap_used)]
 #![cfg_attr(not(target_os = "linux"), allow(unused))]
 

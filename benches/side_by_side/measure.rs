@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::support::Home;
 
 /// Runs are repeated until they have taken this long, setting up included, but at least and at most this often.
-const BUDGET: Duration = Duration::from_secs(4);
+const BUDGET: Duration = Duration::from_secs(2);
 const RUNS: std::ops::RangeInclusive<usize> = 3..=101;
 const TIME: &str = "/usr/bin/time";
 
