@@ -3,6 +3,7 @@
 mod catalogue;
 mod faults;
 mod layout;
+mod moving_faults;
 mod policies;
 mod report;
 mod undo;
