@@ -8,7 +8,9 @@ use crate::support::Home;
 /// Each session key with its id, as the release lists them.
 fn listed(peer: &Peer, home: &Home) -> BTreeMap<String, String> {
     let store = home.path(".openclaw/agents/home/sessions/sessions.json");
-    let listing = peer.run(home, &format!("sessions --json --store {}", store.display())).exits(0).json();
+    let listing = peer.run(home, &format!("sessions --json --store {}", store.display())).exits(0).stdout;
+    // It prints its own hints before the JSON.
+    let listing: serde_json::Value = serde_json::from_str(&listing[listing.find('{').unwrap()..]).unwrap();
     let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
     listing["sessions"]
         .as_array()

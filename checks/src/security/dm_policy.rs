@@ -134,11 +134,10 @@ fn elevated_for_all(install: &Install, config: &Document, doors: &[Door]) -> Vec
         let list = Some(Setting { path: KeyPath::from("tools.elevated.allowFrom").key(channel), value })
             .filter(Setting::has_wildcard)?;
         let is_public = doors.iter().any(|door| door.channel == *channel && door.severity == Severity::Warning);
-        let (severity, who) =
-            if is_public { (Severity::Error, "any stranger") } else { (Severity::Warning, "everyone who may write") };
+        let who = if is_public { "any stranger" } else { "everyone who may write" };
         let hint = format!("list your own ids in {}, in place of \"*\"", list.path);
         Some(
-            Finding::new(severity, format!("{who} on {channel} can run commands on this machine, outside any sandbox"))
+            Finding::warning(format!("{who} on {channel} can run commands on this machine, outside any sandbox"))
                 .at(config, list.path)
                 .hint(hint),
         )

@@ -5,7 +5,7 @@ use openclaw::config::{Document, KeyPath};
 use serde_json::Value;
 
 use crate::auth::gateway_auth::{Auth, Kind, Secret};
-use crate::{Check, Finding, Outcome, Severity, Skip};
+use crate::{Check, Finding, Outcome, Skip};
 
 pub const CHECK: Check = Check {
     id: "security/exposure",
@@ -120,7 +120,7 @@ fn reach(install: &Install, auth: &Auth, config: &Document) -> Option<Finding> {
     let close = format!("set {setting} to \"{closed}\"{also}");
     let finding = match weakness {
         Some(weakness) => {
-            Finding::error(format!("the gateway is set to let {who} connect and control the agents, and {weakness}"))
+            Finding::warning(format!("the gateway is set to let {who} connect and control the agents, and {weakness}"))
                 .hint(format!("{close}, or give it a long random secret in gateway.auth"))
         }
         None if is_funnel => Finding::warning(format!("{who} can reach the gateway and try passwords"))
@@ -134,13 +134,13 @@ fn reach(install: &Install, auth: &Auth, config: &Document) -> Option<Finding> {
 fn proxies(gateway: &Value, auth: &Auth, config: &Document) -> Vec<Finding> {
     let list = KeyPath::from("gateway.trustedProxies");
     let by_proxy = matches!(auth, Auth::TrustedProxy);
-    let (severity, effect) = match by_proxy {
-        true => (Severity::Error, "anyone can log in as any user by sending one header"),
-        false => (Severity::Warning, "any client can claim to be on this machine with an X-Forwarded-For header"),
+    let effect = match by_proxy {
+        true => "anyone can log in as any user by sending one header",
+        false => "any client can claim to be on this machine with an X-Forwarded-For header",
     };
     let entries = gateway["trustedProxies"].as_array().into_iter().flatten().enumerate();
     let finding = |(index, _)| {
-        Finding::new(severity, format!("every address counts as a trusted proxy, so {effect}"))
+        Finding::warning(format!("every address counts as a trusted proxy, so {effect}"))
             .at(config, list.index(index))
             .hint("list only your proxy's own address in gateway.trustedProxies")
     };

@@ -75,13 +75,13 @@ fn commands_are_not_claimed_where_a_sandbox_or_policy_withholds_them() {
 }
 
 #[test]
-fn elevated_commands_for_strangers_are_an_error() {
+fn elevated_commands_for_strangers_are_named() {
     let tools = json!({ "elevated": { "allowFrom": { "telegram": ["*"], "signal": ["*"], "slack": ["U1"] } } });
     policy(
         json!({ "channels": { "telegram": { "dmPolicy": "open" } }, "tools": tools }),
         &[
             &["anyone"],
-            &["error: any stranger on telegram", "tools.elevated.allowFrom.telegram"],
+            &["warning: any stranger on telegram", "tools.elevated.allowFrom.telegram"],
             &["warning: everyone who may write on signal"],
         ],
     );
@@ -105,9 +105,9 @@ fn a_bind_beyond_loopback_needs_sound_auth() {
     exposure(json!({ "bind": "lan" }), &[&["info: anyone on the network"]]);
     exposure(
         json!({ "bind": "lan", "auth": {} }),
-        &[&["error", "no token or password", "set gateway.bind to \"loopback\""]],
+        &[&["warning", "no token or password", "set gateway.bind to \"loopback\""]],
     );
-    exposure(json!({ "bind": "lan", "auth": { "password": "admin123" } }), &[&["error", "its password is shorter"]]);
+    exposure(json!({ "bind": "lan", "auth": { "password": "admin123" } }), &[&["warning", "its password is shorter"]]);
     exposure(json!({ "auth": { "mode": "none" } }), &[&["warning", "on this machine", "gateway.auth.mode"]]);
     exposure(json!({ "tailscale": { "mode": "funnel" } }), &[&["warning: anyone on the internet"]]);
 }
@@ -120,7 +120,7 @@ fn the_services_own_bind_counts() {
         ".config/systemd/user/openclaw-gateway.service",
         "[Service]\nExecStart=/bin/openclaw gateway --bind lan\n",
     );
-    home.finds("security/exposure", &[&["error", "anyone on the network", "take --bind out"]]);
+    home.finds("security/exposure", &[&["warning", "anyone on the network", "take --bind out"]]);
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn trusting_every_proxy_is_reported() {
     let by_proxy = json!({ "mode": "trusted-proxy", "trustedProxy": { "userHeader": "x-user" } });
     exposure(
         json!({ "trustedProxies": ["::/0"], "auth": by_proxy }),
-        &[&["error", "log in as any user"], &["allowUsers"]],
+        &[&["warning", "log in as any user"], &["allowUsers"]],
     );
 }
 

@@ -37,6 +37,12 @@ fn reach(release: &str) {
         let ran = home.run(&format!("--repair --non-interactive --json --only config --release {release}"));
         assert_nothing_lost(example, &home);
         if ran.code == Some(0) {
+            // The other families only look, since examples name paths and hosts outside the scratch home.
+            let others = home.run(&format!("--lint --severity-min error --skip gateway --release {release}"));
+            if others.code != Some(0) {
+                println!("{}", others.stdout);
+                undecided += 1;
+            }
             repaired.push(home.read(CONFIG));
             continue;
         }
