@@ -49,15 +49,19 @@ fn provider_id(name: &str) -> String {
 
 /// The models of each provider that the config or the installed package lists.
 #[derive(Debug, Default)]
-pub struct Catalog(BTreeMap<String, BTreeSet<String>>);
+pub struct Catalog {
+    models: BTreeMap<String, BTreeSet<String>>,
+    /// The providers that learn of further models at run time.
+    open_ended: BTreeSet<String>,
+}
 
 impl Catalog {
     pub fn read(install: &Install) -> Self {
         let mut catalog = Self::default();
         install.package().into_iter().for_each(|package| catalog.add_package(package));
-        let (models, has_builtins) = (&install.settings()["models"], !catalog.0.is_empty());
+        let (models, has_builtins) = (&install.settings()["models"], !catalog.models.is_empty());
         if models["mode"] == "replace" {
-            catalog.0.clear();
+            catalog = Self::default();
         }
         // Without the package, a provider's entry in the config may be only a part of its models.
         if has_builtins || models["mode"] == "replace" {
@@ -68,7 +72,10 @@ impl Catalog {
 
     /// `None` where the catalog cannot tell: some providers are only asked for their models at run time.
     pub fn lists(&self, reference: &ModelRef) -> Option<bool> {
-        let models = self.0.get(&reference.provider).filter(|models| !models.is_empty())?;
+        let models = self
+            .models
+            .get(&reference.provider)
+            .filter(|models| !models.is_empty() && !self.open_ended.contains(&reference.provider))?;
         // `opus-4.5` is short for `claude-opus-4-5`.
         Some(
             models.contains(&reference.model)
@@ -80,7 +87,7 @@ impl Catalog {
         for (provider, entry) in providers.as_object().into_iter().flatten() {
             let ids = entry["models"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
             let aliases = entry["aliases"].as_object().into_iter().flatten().map(|(alias, _)| alias.as_str());
-            self.0.entry(provider_id(provider)).or_default().extend(ids.chain(aliases).map(str::to_owned));
+            self.models.entry(provider_id(provider)).or_default().extend(ids.chain(aliases).map(str::to_owned));
         }
     }
 
@@ -88,11 +95,13 @@ impl Catalog {
         for plugin in files::list(&package.root.join("dist/extensions")).unwrap_or_default() {
             let manifest = files::read(&plugin.join("openclaw.plugin.json"), 8 * MIB).ok();
             let manifest: Value = manifest.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-            let listed = &manifest["modelCatalog"]["providers"];
-            self.add_providers(listed);
-            if listed.is_object() {
-                self.add_providers(&manifest["modelIdNormalization"]["providers"]);
-            }
+            let catalog = &manifest["modelCatalog"];
+            self.add_providers(&catalog["providers"]);
+            self.add_providers(&manifest["modelIdNormalization"]["providers"]);
+            let is_open =
+                |provider: &&str| catalog["discovery"][provider] != "static" || catalog["runtimeAugment"] == true;
+            let providers = manifest["providers"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            self.open_ended.extend(providers.filter(is_open).map(provider_id));
         }
         // The first releases take theirs from a library, as a generated script with one field a line.
         let generated = |modules: &str| package.root.join(modules).join("@mariozechner/pi-ai/dist/models.generated.js");
@@ -104,7 +113,7 @@ impl Catalog {
         {
             match (field, value.trim_matches(['"', ','])) {
                 ("id", value) => id = value,
-                ("provider", provider) => _ = self.0.entry(provider.to_owned()).or_default().insert(id.to_owned()),
+                ("provider", provider) => _ = self.models.entry(provider.to_owned()).or_default().insert(id.to_owned()),
                 _ => {}
             }
         }

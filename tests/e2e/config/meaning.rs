@@ -99,3 +99,17 @@ fn the_hooks_model_is_held_to_the_allowlist_and_the_catalog() {
             .contains("not in the catalog")
     );
 }
+
+#[test]
+fn only_a_catalog_that_is_complete_can_lack_a_model() {
+    for (discovery, findings) in [("static", 1), ("refreshable", 0)] {
+        let home = Home::with_config("{ hooks: { gmail: { model: 'p/new' } } }");
+        let catalog = json!({ "providers": { "p": { "models": [{ "id": "old" }] } }, "discovery": { "p": discovery } });
+        let manifest = json!({ "id": "p", "providers": ["p"], "modelCatalog": catalog });
+        home.write("openclaw/dist/extensions/p/openclaw.plugin.json", manifest.to_string());
+        home.write("openclaw/package.json", r#"{ "name": "openclaw", "version": "2026.9.6" }"#);
+        home.chmod(home.write("openclaw/openclaw.mjs", ""), 0o755);
+        home.link("bin/openclaw", "../openclaw/openclaw.mjs");
+        assert_eq!(messages(&home, "config/hooks-model", "2026.9.6").len(), findings, "{discovery}");
+    }
+}
