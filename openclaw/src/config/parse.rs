@@ -5,6 +5,7 @@ use std::ops::Range;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::tree::{Container, Item, Key, Node, Origin, Shape};
@@ -40,9 +41,19 @@ fn into_value(item: Item) -> Value {
 }
 
 pub(super) fn parse(text: &str, file: usize) -> Result<Item, SyntaxError> {
-    let outline = outline(text);
+    // Unicode's line separators end a comment, but inside a string they are text.
+    match parse_outline(text, &outline(text, '\n'), file) {
+        Err(error) if text.contains(['\u{2028}', '\u{2029}']) => {
+            let as_text = parse_outline(text, &outline(text, ' '), file);
+            as_text.ok().filter(|_| json5::from_str::<IgnoredAny>(text).is_ok()).ok_or(error)
+        }
+        parsed => parsed,
+    }
+}
+
+fn parse_outline(text: &str, outline: &str, file: usize) -> Result<Item, SyntaxError> {
     let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-    let parsed = jsonc_parser::parse_to_ast(&outline, &CollectOptions::default(), &options)
+    let parsed = jsonc_parser::parse_to_ast(outline, &CollectOptions::default(), &options)
         .map_err(|error| explain(&error, text))?;
     let root = parsed.value.ok_or_else(|| SyntaxError::at(0, "the file is empty"))?;
     let span = span_of(&root);
@@ -53,10 +64,10 @@ pub(super) fn parse(text: &str, file: usize) -> Result<Item, SyntaxError> {
 
 /// The text in plain ASCII, with every token where it was. `jsonc-parser` refuses some of what JSON5 allows inside
 /// strings and keys (a tab, half a surrogate pair, a combining mark), and it is only asked for the structure.
-fn outline(text: &str) -> String {
+fn outline(text: &str, line_separator: char) -> String {
     let plain = |c: char| match c {
         '\r' | '\n' | ' '..='~' => c,
-        c if trivia::LINE_ENDS.contains(&c) => '\n',
+        c if trivia::LINE_ENDS.contains(&c) => line_separator,
         c if trivia::is_space(c) => ' ',
         _ => '_',
     };
