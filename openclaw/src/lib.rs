@@ -25,5 +25,6 @@ pub mod service;
 pub mod sessions;
 pub mod skills;
 pub mod sqlite;
+pub mod wording;
 
 pub use install::{Config, Install, Options};

@@ -8,8 +8,4 @@ pub mod prometheus;
 pub mod report;
 
 pub use console::Console;
-
-/// "1 error", "2 errors".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
+pub use openclaw::wording::count;

@@ -1,12 +1,13 @@
 //! The doctor's report for people: the findings that remain, then what changed and how to undo it.
 
 use checks::Severity;
+use openclaw::wording::count;
 use owo_colors::OwoColorize;
 use repairs::Class;
 use repairs::engine::RunId;
 
 use super::findings::{self, Detail};
-use super::{Console, count, preview};
+use super::{Console, preview};
 use crate::doctor::{Report, Status};
 
 pub fn print(report: &Report, all: bool, console: &Console) {

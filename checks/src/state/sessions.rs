@@ -6,6 +6,7 @@ use openclaw::access::{self, Access, Owner, PRIVATE_DIR};
 use openclaw::agents::Agent;
 use openclaw::sessions::{self, Entry, Store, agent_of_key};
 use openclaw::sqlite::{self, StoreError};
+use openclaw::wording::some_of;
 use openclaw::{Install, files, parallel};
 use repairs::state::transcript_paths;
 use repairs::{Action, Class, Repair};
@@ -120,11 +121,6 @@ fn in_files(install: &Install, agent: &Agent, store: &Store) -> Result<Vec<Findi
         .collect())
 }
 
-/// "a", or "a and 2 more".
-fn some_of(first: &str, total: usize) -> String {
-    if total > 1 { format!("{first} and {} more", total - 1) } else { first.to_owned() }
-}
-
 fn missing(agent: &Agent, newest_first: &Entries, on_disk: &HashSet<String>) -> Option<Finding> {
     // Cron jobs, hooks and slash commands get an entry whether or not anything is said.
     let is_chat = |key: &str| ![":cron:", ":hook:", ":slash:"].iter().any(|kind| key.contains(kind));
@@ -139,7 +135,7 @@ fn missing(agent: &Agent, newest_first: &Entries, on_disk: &HashSet<String>) -> 
     let severity = if age < RECENT { Severity::Warning } else { Severity::Info };
     let finding = Finding::new(
         severity,
-        format!("agent {} is missing the transcript of {}", agent.id, some_of(key, 1 + lost.count())),
+        format!("agent {} is missing the transcript of {}", agent.id, some_of(key, lost.count())),
     );
     Some(
         finding.hint("these chats start again from nothing; look for the files in a backup or in another state folder"),
@@ -163,7 +159,7 @@ fn moved(
     let names: HashMap<_, _> = entries.iter().filter_map(|(key, entry)| Some((key.as_str(), astray(entry)?))).collect();
     let Some(first) = names.keys().min() else { return Ok(None) };
     let message =
-        format!("agent {} looks in another folder for the transcript of {}", agent.id, some_of(first, names.len()));
+        format!("agent {} looks in another folder for the transcript of {}", agent.id, some_of(first, names.len() - 1));
     let summary = format!("Point the sessions of agent {} at the transcripts beside them", agent.id);
     Ok(Some(Finding::warning(message).repair(Repair::new(
         Class::Safe,
@@ -173,8 +169,11 @@ fn moved(
 }
 
 fn misfiled(agent: &Agent, keys: &[String]) -> Option<Finding> {
-    let message =
-        format!("agent {} holds sessions under another agent's keys: {}", agent.id, some_of(keys.first()?, keys.len()));
+    let message = format!(
+        "agent {} holds sessions under another agent's keys: {}",
+        agent.id,
+        some_of(keys.first()?, keys.len() - 1)
+    );
     Some(
         Finding::warning(message)
             .hint("no message reaches them; if the agent was renamed, its old id brings them back"),
@@ -202,7 +201,7 @@ fn orphans(agent: &Agent, store: &Store, entries: &Entries, mut on_disk: HashSet
         on_disk.remove(&name);
     }
     let message =
-        format!("no session of agent {} refers to {}", agent.id, some_of(on_disk.iter().min()?, on_disk.len()));
+        format!("no session of agent {} refers to {}", agent.id, some_of(on_disk.iter().min()?, on_disk.len() - 1));
     Some(
         Finding::info(message)
             .in_file(store.index.parent()?)
