@@ -120,6 +120,25 @@ fn bytes_that_are_not_utf8_are_written_back_as_they_were() {
     assert_eq!(draft.document().rewrites().unwrap()[0].bytes, b"// caf\xe9\n{ b: 1 }");
 }
 
+#[test]
+fn a_wide_object_keeps_its_order_through_any_edits() {
+    let object = |keys: Vec<String>| format!("{{ {} }}", keys.join(", "));
+    let before = (0..400).map(|n| format!("k{n}: {n}")).chain(["k1: 1".to_owned()]);
+    let after = (2..400).filter(|n| n % 3 != 0).map(|n| format!("{}{n}: {n}", if n % 3 == 1 { "k" } else { "r" }));
+    let edit = |draft: &mut Draft| {
+        for n in (0..400).step_by(3).chain([1]) {
+            draft.park(&format!("k{n}").into(), "why");
+        }
+        for n in (2..400).step_by(3) {
+            moved(draft, &format!("k{n}"), &format!("x{n}"));
+            moved(draft, &format!("x{n}"), &format!("r{n}"));
+        }
+        draft.set(&"k0".into(), 1);
+        draft.set(&"k0".into(), 2);
+    };
+    check(&object(before.collect()), edit, &object(after.chain(["k0: 2".to_owned()]).collect()));
+}
+
 /// JSON5 with `#` for each number and in each comment, and few enough keys that they collide.
 fn object_text(include: Option<&'static str>) -> impl Strategy<Value = String> {
     let space = || prop::sample::select(vec!["", " ", "\n  ", "\r\n\t", " /*c#.*/ ", " //c#.\n", "\n\n  //c#.\n  "]);

@@ -47,3 +47,10 @@ fn any_bytes_are_written_back_as_they_were() {
     let bytes = ["é\u{10ffe9}".as_bytes(), b"\xe9\xf4\x8f"].concat();
     assert_eq!(Source::encode(&Source::new("main".into(), Some(bytes.clone())).text), bytes);
 }
+
+#[test]
+fn a_column_counts_characters_however_long_the_line() {
+    let text = format!("é\n{}x", "日".repeat(2000));
+    let at = Source::new("main".into(), Some(text.clone().into())).locate(text.len() - 1..text.len());
+    assert_eq!((at.line(), at.column()), (2, 2001));
+}

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::layers::Place;
 use super::layout::Style;
-use super::tree::{Item, Node};
+use super::tree::{Item, Node, Shape};
 use super::{Error, INCLUDE, INCLUDE_LIMIT, KeyPath, Location, Problem, SIZE_LIMIT, Source, parse};
 use crate::{files, paths};
 
@@ -104,21 +104,16 @@ impl Document {
         let mut index = 0;
         for layer in self.layers(items) {
             let children = self.item(&layer).children();
-            let last: HashMap<_, _> = children.iter().filter_map(|child| Some((child.name()?, child))).collect();
+            let named = children.iter().enumerate().filter_map(|(position, child)| Some((child.name()?, position)));
+            let last: HashMap<_, _> = named.collect();
             for (position, child) in children.iter().enumerate() {
                 let here = || child.name().map_or_else(|| path.index(index + position), |name| path.key(name));
-                match child.name().map(|name| last[name]).filter(|winner| !std::ptr::eq(*winner, child)) {
-                    Some(winner) => found.extend(
-                        (self.location(child).zip(self.location(winner))).map(|(ignored, winner)| Duplicate {
-                            path: here(),
-                            ignored,
-                            winner,
-                        }),
-                    ),
-                    None if child.container().is_some() => {
-                        self.find_duplicates(&here(), &[layer.child(position)], found)
-                    }
-                    None => {}
+                let winner = child.name().map_or(position, |name| last[name]);
+                if winner != position {
+                    let places = self.location(child).zip(self.location(&children[winner]));
+                    found.extend(places.map(|(ignored, winner)| Duplicate { path: here(), ignored, winner }));
+                } else if child.container().is_some() {
+                    self.find_duplicates(&here(), &[layer.child(position)], found);
                 }
             }
             index += children.len();
@@ -200,7 +195,7 @@ impl Loader<'_> {
         let Some(container) = item.container_mut() else { return Ok(()) };
         if let Some(directive) = container.items.iter().rfind(|item| item.name() == Some(INCLUDE)) {
             let at = source.locate(directive.origin.as_ref().map_or(0..0, |origin| origin.span.clone()));
-            let is_list = directive.container().is_some_and(|list| list.shape == super::tree::Shape::List);
+            let is_list = directive.container().is_some_and(|list| list.shape == Shape::List);
             for named in if is_list { directive.children() } else { std::slice::from_ref(directive) } {
                 let Node::Scalar { value: Value::String(name), .. } = &named.node else {
                     return Err(Error::at(at, Problem::IncludeValue));

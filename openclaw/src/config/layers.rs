@@ -60,8 +60,7 @@ impl Document {
             let Some(container) = self.item(&layer).container() else { continue };
             match (segment, container.shape) {
                 (Segment::Key(key), Shape::Object) => {
-                    let named = container.items.iter().enumerate().filter(|(_, item)| item.name() == Some(key));
-                    found.extend(named.map(|(position, _)| layer.child(position)));
+                    found.extend(container.items.named(key).into_iter().map(|position| layer.child(position)));
                 }
                 (Segment::Index(index), Shape::List) => {
                     let position = index.checked_sub(skipped).filter(|position| *position < container.items.len());
@@ -123,7 +122,7 @@ impl Document {
             return container.items.iter().map(|item| self.merged(item)).collect();
         }
         let mut own = Map::with_capacity(container.items.len());
-        for child in &container.items {
+        for child in container.items.iter() {
             if let Some(name) = child.name().filter(|name| *name != INCLUDE) {
                 own.insert(name.to_owned(), self.merged(child)?);
             }

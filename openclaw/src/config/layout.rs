@@ -105,8 +105,8 @@ impl Style {
         item.key = match (item.key.take(), name) {
             (Some(key), Some(name)) => Some(self.renamed(key, name)),
             (old, name) => {
-                item.trail
-                    .extend(old.iter().flat_map(|key| trivia::comments(&key.colon)).map(|c| self.lines(&[c], &indent)));
+                let after_old_key: Vec<_> = old.iter().flat_map(|key| trivia::comments(&key.colon)).collect();
+                item.trail += &self.lines(&after_old_key, &indent);
                 name.map(|name| self.key(name))
             }
         };
@@ -124,7 +124,7 @@ impl Style {
 
     /// Puts each item of a container that was written on one line on a line of its own.
     fn unfold(&self, container: &mut Container, outer: &str) {
-        for item in &mut container.items {
+        for item in container.items.iter_mut() {
             item.lead = format!("{}{}{}", item.lead.trim_end(), self.line_end, self.deeper(outer));
         }
         container.tail = format!("{}{}{outer}", container.tail.trim_end(), self.line_end);
@@ -179,8 +179,10 @@ impl Style {
     }
 }
 
+/// A long container is judged by its two ends, so that adding to it does not mean reading it.
 pub(super) fn is_on_one_line(container: &Container) -> bool {
-    !container.items.is_empty() && container.items.iter().all(|item| !item.lead.contains('\n'))
+    let mut ends = container.items.iter().take(1).chain(container.items.iter().rev().take(32));
+    !container.items.is_empty() && ends.all(|item| !item.lead.contains('\n'))
 }
 
 /// Whether an item has a comment above it, ends in one, or spans lines.

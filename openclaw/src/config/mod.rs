@@ -5,10 +5,12 @@
 mod document;
 mod draft;
 mod error;
+mod items;
 mod layers;
 mod layout;
 mod parse;
 mod path;
+mod path_set;
 mod source;
 mod surgery;
 mod token;
@@ -20,8 +22,9 @@ pub use draft::{Draft, Edit, Parked};
 pub use error::{Error, Problem};
 pub use parse::{SyntaxError, parse_value};
 pub use path::{KeyPath, Segment};
+pub use path_set::PathSet;
 pub use source::{Location, Source};
-pub(crate) use trivia::is_space;
+pub use trivia::{LINE_ENDS, comment_length, is_space};
 
 /// The largest config, counting an included file as often as it is included.
 pub const SIZE_LIMIT: u64 = 8 * crate::files::MIB;

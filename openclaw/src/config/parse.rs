@@ -27,15 +27,17 @@ impl SyntaxError {
 
 /// The value of a JSON or JSON5 text, for files that need no layout kept. Deep nesting is refused.
 pub fn parse_value(text: &str) -> Result<Value, SyntaxError> {
-    serde_json::from_str(text).or_else(|_| parse(text, 0).map(into_value))
+    serde_json::from_str(text).or_else(|_| parse(text, 0).map(|mut root| take_value(&mut root)))
 }
 
-fn into_value(item: Item) -> Value {
-    match item.node {
-        Node::Scalar { value, .. } => value,
-        Node::Container(Container { shape: Shape::List, items, .. }) => items.into_iter().map(into_value).collect(),
+fn take_value(item: &mut Item) -> Value {
+    match &mut item.node {
+        Node::Scalar { value, .. } => value.take(),
+        Node::Container(Container { shape: Shape::List, items, .. }) => {
+            items.iter_mut().map(|item| take_value(item)).collect()
+        }
         Node::Container(Container { items, .. }) => {
-            items.into_iter().filter_map(|mut item| Some((item.key.take()?.name, into_value(item)))).collect()
+            items.iter_mut().filter_map(|item| Some((item.name()?.to_owned(), take_value(item)))).collect()
         }
     }
 }
@@ -116,7 +118,7 @@ impl Builder<'_> {
             return Err(SyntaxError { problem: Problem::TooDeep, offset: span.start });
         }
 
-        let mut container = Container { items: Vec::with_capacity(members.len()), ..Container::empty(shape) };
+        let mut container = Container::empty(shape);
         let mut at = span.start + 1;
         for (key_span, value) in members {
             let first_token = key_span.clone().unwrap_or_else(|| span_of(value));

@@ -61,6 +61,11 @@ impl KeyPath {
         self.split_last().map(|(parent, _)| parent)
     }
 
+    /// This path, then each one around it, up to the root.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
     pub fn split_last(&self) -> Option<(Self, &Segment)> {
         self.0.split_last().map(|(last, parent)| (Self(parent.to_vec()), last))
     }
@@ -96,6 +101,11 @@ impl KeyPath {
 
     /// The paths in `root` that match a dotted pattern, in which `*` is any key or index.
     pub fn find(root: &Value, pattern: &str) -> Vec<Self> {
+        Self::find_values(root, pattern).into_iter().map(|(path, _)| path).collect()
+    }
+
+    /// What [`KeyPath::find`] finds, with the values.
+    pub fn find_values<'a>(root: &'a Value, pattern: &str) -> Vec<(Self, &'a Value)> {
         let mut found = vec![(Self::root(), root)];
         for part in pattern.split('.').filter(|part| !part.is_empty()) {
             found = match part {
@@ -106,7 +116,12 @@ impl KeyPath {
                     .collect(),
             };
         }
-        found.into_iter().map(|(path, _)| path).collect()
+        found
+    }
+
+    /// The strings among what [`KeyPath::find`] finds, with their paths.
+    pub fn find_texts<'a>(root: &'a Value, pattern: &str) -> Vec<(Self, &'a str)> {
+        Self::find_values(root, pattern).into_iter().filter_map(|(path, value)| Some((path, value.as_str()?))).collect()
     }
 
     /// Every string in `root`, with its path.
@@ -132,22 +147,29 @@ impl FromIterator<Segment> for KeyPath {
 impl From<&str> for KeyPath {
     fn from(mut text: &str) -> Self {
         let mut segments = Vec::new();
-        while let Some(first) = text.chars().next() {
-            let index = || text.strip_prefix('[')?.split_once(']').and_then(|(n, rest)| Some((n.parse().ok()?, rest)));
-            let mut quoted = serde_json::Deserializer::from_str(text).into_iter();
-            let (segment, rest) = if let Some((index, rest)) = index() {
-                (Segment::Index(index), rest)
-            } else if let ('"', Some(Ok(key))) = (first, (first == '"').then(|| quoted.next()).flatten()) {
-                (Segment::Key(key), &text[quoted.byte_offset()..])
-            } else {
-                let end = text.match_indices(['.', '[']).map(|(at, _)| at).find(|at| *at > 0).unwrap_or(text.len());
-                (Segment::Key(text[..end].to_owned()), &text[end..])
-            };
+        while !text.is_empty() {
+            let (segment, rest) = split_index(text).or_else(|| split_quoted(text)).unwrap_or_else(|| split_plain(text));
             segments.push(segment);
             text = rest.strip_prefix('.').unwrap_or(rest);
         }
         Self(segments)
     }
+}
+
+fn split_index(text: &str) -> Option<(Segment, &str)> {
+    let (index, rest) = text.strip_prefix('[')?.split_once(']')?;
+    Some((Segment::Index(index.parse().ok()?), rest))
+}
+
+fn split_quoted(text: &str) -> Option<(Segment, &str)> {
+    let mut strings = text.starts_with('"').then(|| serde_json::Deserializer::from_str(text).into_iter())?;
+    Some((Segment::Key(strings.next()?.ok()?), &text[strings.byte_offset()..]))
+}
+
+fn split_plain(text: &str) -> (Segment, &str) {
+    let end = text.match_indices(['.', '[']).map(|(at, _)| at).find(|at| *at > 0);
+    let (key, rest) = text.split_at(end.unwrap_or(text.len()));
+    (Segment::Key(key.to_owned()), rest)
 }
 
 impl From<String> for KeyPath {

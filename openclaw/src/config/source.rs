@@ -8,6 +8,9 @@ use std::sync::{Arc, OnceLock};
 /// Each one is carried as a character at this offset in Unicode's last private plane.
 const STRAY_BYTES: u32 = 0x10_FF00;
 
+/// A minified config is one long line, so a column is counted from the nearest multiple of this many bytes.
+const STRETCH: usize = 1024;
+
 #[derive(Debug)]
 pub struct Source {
     pub path: PathBuf,
@@ -15,6 +18,8 @@ pub struct Source {
     /// The file's bytes; `None` if it does not exist yet.
     pub bytes: Option<Vec<u8>>,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters come before each [`STRETCH`] of the text.
+    counts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -32,7 +37,7 @@ impl Source {
             text += rest;
             text.extend(chunk.invalid().iter().filter_map(stray));
         }
-        Arc::new(Self { path, text, bytes, line_starts: OnceLock::new() })
+        Arc::new(Self { path, text, bytes, line_starts: OnceLock::new(), counts: OnceLock::new() })
     }
 
     /// The bytes to write for an edited version of a source's text.
@@ -63,6 +68,18 @@ impl Source {
             .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())
     }
 
+    fn characters_before(&self, at: usize) -> usize {
+        let count = |bytes: &[u8]| bytes.iter().filter(|byte| !matches!(byte, 0x80..0xC0)).count();
+        let counts = self.counts.get_or_init(|| {
+            let totals = self.text.as_bytes().chunks(STRETCH).scan(0, |total, stretch| {
+                *total += count(stretch);
+                Some(*total)
+            });
+            [0].into_iter().chain(totals).collect()
+        });
+        counts[at / STRETCH] + count(&self.text.as_bytes()[at - at % STRETCH..at])
+    }
+
     fn line_end(&self, from: usize) -> usize {
         self.text[from..].find(['\r', '\n']).map_or(self.text.len(), |end| from + end)
     }
@@ -83,7 +100,7 @@ impl Location {
 
     /// In characters, counted from 1.
     pub fn column(&self) -> usize {
-        self.source.text[self.line_start()..self.span.start].chars().count() + 1
+        self.source.characters_before(self.span.start) - self.source.characters_before(self.line_start()) + 1
     }
 
     /// The text of its first line, and its span within that.

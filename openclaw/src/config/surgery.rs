@@ -9,11 +9,11 @@ impl Document {
     fn item_mut(&mut self, place: &Place) -> Option<(&mut Item, &Style)> {
         let file = self.files.get_mut(place.file)?;
         file.edited = true;
-        let item = place
-            .steps
-            .iter()
-            .try_fold(&mut file.root, |item, &position| item.container_mut()?.items.get_mut(position));
-        Some((item?, &file.style))
+        let mut item = &mut file.root;
+        for &position in &place.steps {
+            item = item.container_mut()?.items.get_mut(position)?;
+        }
+        Some((item, &file.style))
     }
 
     /// The indentation of the line on which an item starts.
@@ -46,8 +46,10 @@ impl Document {
     }
 
     pub(super) fn rename(&mut self, place: &Place, name: &str) -> Option<()> {
-        let (item, style) = self.item_mut(place)?;
-        item.key = Some(style.renamed(item.key.take()?, name));
+        let key = self.item(place).key.clone()?;
+        let (parent, position) = place.split_last()?;
+        let (parent, style) = self.item_mut(&parent)?;
+        parent.container_mut()?.items.set_key(position, style.renamed(key, name));
         Some(())
     }
 
@@ -132,7 +134,7 @@ impl Document {
     fn anchor_includes(&self, item: &mut Item, destination: usize) {
         let folder = |file: usize| self.files.get(file).and_then(|file| file.source.path.parent());
         let Some(container) = item.container_mut() else { return };
-        for child in &mut container.items {
+        for child in container.items.iter_mut() {
             let moved_away = child.origin.as_ref().is_some_and(|origin| folder(origin.file) != folder(destination));
             if child.name() == Some(INCLUDE) && moved_away {
                 let paths = container.includes.iter().map(|&file| self.files[file].source.path.to_string_lossy());

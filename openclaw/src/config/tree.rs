@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::items::Items;
 use super::trivia;
 
 /// Where a token stood when it was read: the file's number in its document, and the bytes.
@@ -30,7 +31,7 @@ pub(super) struct Container {
     pub shape: Shape,
     /// The rest of the opening bracket's line.
     pub head: String,
-    pub items: Vec<Item>,
+    pub items: Items,
     pub trailing_comma: bool,
     /// What stands before the closing bracket.
     pub tail: String,
@@ -91,7 +92,7 @@ impl Item {
         }
     }
 
-    pub fn children(&self) -> &[Item] {
+    pub fn children(&self) -> &[Box<Item>] {
         self.container().map_or(&[], |container| &container.items)
     }
 

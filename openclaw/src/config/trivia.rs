@@ -1,7 +1,7 @@
 //! The white space and comments between tokens.
 
 /// What ends a `//` comment.
-pub(super) const LINE_ENDS: [char; 4] = ['\r', '\n', '\u{2028}', '\u{2029}'];
+pub const LINE_ENDS: [char; 4] = ['\r', '\n', '\u{2028}', '\u{2029}'];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Piece<'a> {
@@ -12,8 +12,16 @@ pub(super) enum Piece<'a> {
 }
 
 /// What JavaScript takes for white space.
-pub(crate) fn is_space(c: char) -> bool {
+pub fn is_space(c: char) -> bool {
     (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}'
+}
+
+/// The length of the comment that starts `text`; `None` if none does, or it is never closed.
+pub fn comment_length(text: &str) -> Option<usize> {
+    if text.starts_with("//") {
+        return Some(text.find(LINE_ENDS).unwrap_or(text.len()));
+    }
+    Some(text.strip_prefix("/*")?.find("*/")? + 4)
 }
 
 /// Splits the text between two values of valid JSON5; each piece comes with its offset.
@@ -21,17 +29,12 @@ pub(super) fn pieces(text: &str) -> impl Iterator<Item = (usize, Piece<'_>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let rest = text.get(at..).filter(|rest| !rest.is_empty())?;
-        let until = |end: Option<usize>| &rest[..end.unwrap_or(rest.len())];
-        let (length, piece) = if rest.starts_with("//") {
-            let comment = until(rest.find(LINE_ENDS));
-            (comment.len(), Piece::Comment(comment))
-        } else if let Some(inner) = rest.strip_prefix("/*") {
-            let comment = until(inner.find("*/").map(|end| end + 4));
-            (comment.len(), Piece::Comment(comment))
+        let (length, piece) = if let Some(length) = comment_length(rest) {
+            (length, Piece::Comment(&rest[..length]))
         } else if rest.starts_with([',', ':', '/']) {
             (1, Piece::Mark)
         } else {
-            let space = until(rest.find([',', ':', '/']));
+            let space = &rest[..rest.find([',', ':', '/']).unwrap_or(rest.len())];
             (space.len(), Piece::Space(space))
         };
         at += length;

@@ -11,6 +11,10 @@ use crate::config::layout::Fragment;
 use crate::config::tree::Item;
 use crate::config::{Document, KeyPath, Segment};
 
+/// Closing the gap that a key leaves takes a pass over the rest, so in an object wider than this the last key fills it.
+/// That is in the merged value only: the file keeps its order.
+const ORDERED_KEYS: usize = 256;
+
 impl Draft {
     fn document_mut(&mut self) -> &mut Document {
         Arc::make_mut(&mut self.document)
@@ -71,10 +75,8 @@ impl Draft {
     /// Takes a value out, and gives its text. What several files wrote together has no one text, so its parts are parked.
     fn take(&mut self, path: &KeyPath, value: &Value) -> Option<Fragment> {
         let place = self.document.items(path).pop();
-        if place
-            .as_ref()
-            .is_some_and(|place| self.document.merged(self.document.item(place)).ok().as_ref() != Some(value))
-        {
+        let is_whole = |place| self.document.merged(self.document.item(&place)).is_ok_and(|own| own == *value);
+        if !place.is_none_or(is_whole) {
             self.take_to_park(path, "it was merged with its other parts");
             return None;
         }
@@ -204,6 +206,7 @@ impl Draft {
     fn forget(&mut self, path: &KeyPath) -> Option<()> {
         let (parent, last) = path.split_last()?;
         match (parent.get_mut(&mut self.document_mut().value)?, last) {
+            (Value::Object(map), Segment::Key(key)) if map.len() > ORDERED_KEYS => map.swap_remove(key).map(drop),
             (Value::Object(map), Segment::Key(key)) => map.shift_remove(key).map(drop),
             (Value::Array(items), Segment::Index(index)) => (*index < items.len()).then(|| _ = items.remove(*index)),
             _ => None,
