@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use crate::config::is_space;
+use crate::config::{LINE_ENDS, is_space};
 use crate::files::{self, MIB, Optional};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,36 +25,39 @@ pub fn parse(text: &str) -> Vec<Assignment> {
     let mut assignments = Vec::new();
     let (mut rest, mut line) = (text.as_str(), 1);
     while !rest.is_empty() {
-        if let Some((name, after)) = name(rest) {
-            let (value, after) = value(after);
-            assignments.push(Assignment { name: name.to_owned(), value, line });
-            line += rest[..rest.len() - after.len()].matches('\n').count();
-            rest = after;
+        let lines_until = |later: &str| rest[..rest.len() - later.len()].matches('\n').count();
+        let mut after = skip_space(rest);
+        let exported = after.strip_prefix("export").and_then(|name| name.strip_prefix(is_space)).map(skip_space);
+        if let Some((start, (name, assigned))) =
+            exported.into_iter().chain([after]).find_map(|start| Some((start, split_name(start)?)))
+        {
+            let (value, remainder) = split_value(assigned);
+            assignments.push(Assignment { name: name.to_owned(), value, line: line + lines_until(start) });
+            after = remainder;
         }
-        rest = rest.split_once('\n').map_or("", |(_, next)| next);
-        line += 1;
+        let next = after.split_once(LINE_ENDS).map_or("", |(_, next)| next);
+        line += lines_until(next);
+        rest = next;
     }
     assignments
 }
 
-fn skip_blanks(text: &str) -> &str {
-    text.trim_start_matches(|c| c != '\n' && is_space(c))
+fn skip_space(text: &str) -> &str {
+    text.trim_start_matches(is_space)
 }
 
-/// Splits `export NAME =` or `NAME: ` off the start of a line.
-fn name(line: &str) -> Option<(&str, &str)> {
-    let line = skip_blanks(line);
-    let line = line.strip_prefix("export").filter(|rest| rest.starts_with([' ', '\t'])).map_or(line, skip_blanks);
-    let after = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'));
-    let name = &line[..line.len() - after.len()];
-    let value = skip_blanks(after).strip_prefix('=').or_else(|| after.strip_prefix(':')?.strip_prefix(is_space))?;
-    (!name.is_empty()).then_some((name, skip_blanks(value)))
+/// Splits off `NAME =` or `NAME: `.
+fn split_name(text: &str) -> Option<(&str, &str)> {
+    let after = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'));
+    let name = &text[..text.len() - after.len()];
+    let value = skip_space(after).strip_prefix('=').or_else(|| after.strip_prefix(':')?.strip_prefix(is_space))?;
+    (!name.is_empty()).then_some((name, value))
 }
 
 /// Splits off a value: quoted, perhaps over several lines, or bare up to a `#`.
-fn value(text: &str) -> (String, &str) {
+fn split_value(text: &str) -> (String, &str) {
     // A quoted one may even start on a later line.
-    let ahead = text.trim_start_matches(is_space);
+    let ahead = skip_space(text);
     let quote = ahead.chars().next().filter(|c| matches!(c, '"' | '\'' | '`'));
     let closed = quote.and_then(|quote| closed_at(ahead, quote)).map(|end| text.len() - ahead.len() + end);
     let end = closed.or_else(|| text.find(['#', '\n'])).unwrap_or(text.len());
@@ -64,10 +67,19 @@ fn value(text: &str) -> (String, &str) {
     (value, &text[end..])
 }
 
-/// The end of a quoted value, provided that only a comment follows it on its line.
+/// The end of a quoted value: the last quote that only a comment follows on its line, up to the first without a backslash.
 fn closed_at(text: &str, quote: char) -> Option<usize> {
-    let (at, _) = text.match_indices(quote).skip(1).find(|(at, _)| !text[..*at].ends_with('\\'))?;
-    matches!(skip_blanks(&text[at + 1..]).chars().next(), None | Some('#' | '\n')).then_some(at + 1)
+    let mut end = None;
+    for (at, _) in text.match_indices(quote).skip(1) {
+        let next = text[at + 1..].chars().find(|c| !is_space(*c) || LINE_ENDS.contains(c));
+        if next.is_none_or(|next| next == '#' || LINE_ENDS.contains(&next)) {
+            end = Some(at + 1);
+        }
+        if !text[..at].ends_with('\\') {
+            break;
+        }
+    }
+    end
 }
 
 #[cfg(test)]
@@ -93,9 +105,19 @@ mod tests {
     }
 
     #[test]
-    fn a_value_may_follow_a_tab_or_a_line_break() {
-        let found = parse("A:\tone\nB=\n  'two'\nC:\nthree\nD=\nE=four");
-        let pairs: Vec<_> = found.iter().map(|found| (found.name.as_str(), found.value.as_str())).collect();
-        assert_eq!(pairs, [("A", "one"), ("B", "two"), ("C", "three"), ("D", ""), ("E", "four")]);
+    fn reads_the_odd_cases_as_node_does() {
+        let cases: [(&str, &[&str]); 7] = [
+            ("A:\tone\nB=\n  'two'\nC:\nthree\nD=\nE=four", &["A=one", "B=two", "C=three", "D=", "E=four"]),
+            ("export = 1\nexport export=2", &["export=1", "export=2"]),
+            ("# pasted\u{2028}A=1", &["A=1"]),
+            ("A='1'\u{2029}B=2\u{2028}C=3", &["A=1", "B=2\u{2028}C=3"]),
+            ("A\n=1", &["A=1"]),
+            ("A=\"C:\\#dir\\\"\nB=\"2\"", &["A=C:\\#dir\\", "B=2"]),
+            ("A='open # why", &["A='open"]),
+        ];
+        for (text, expected) in cases {
+            let found: Vec<_> = parse(text).iter().map(|found| format!("{}={}", found.name, found.value)).collect();
+            assert_eq!(found, expected, "{text:?}");
+        }
     }
 }
