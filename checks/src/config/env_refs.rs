@@ -6,7 +6,7 @@ use openclaw::env::{self, Env};
 use openclaw::files::{self, MIB, Optional};
 use openclaw::release::{Pack, Rule, Version};
 use openclaw::{Install, secrets, service};
-use repairs::{Action, Class, Content, Repair, backups};
+use repairs::{Action, Class, Content, Repair, backups, syntax};
 use serde_json::Value;
 
 use crate::{Check, Finding, Outcome, Severity, Skip};
@@ -144,15 +144,18 @@ fn unfilled(install: &Install, path: &KeyPath, text: &str, backups: &[Value]) ->
 }
 
 fn unreadable_env_file(file: &Path) -> Option<Finding> {
-    let finding =
-        match files::read(file, 8 * MIB).optional() {
-            Err(error) => Finding::warning(error.to_string()).hint("its variables count as unset until it can be read"),
-            Ok(bytes) => {
-                let bytes = bytes.filter(|bytes| matches!(bytes.as_slice(), [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]))?;
-                let save = Action::write(file, Content::Opaque(files::decode(&bytes)?.into_bytes()), Some(bytes));
-                Finding::error("this file is saved as UTF-16, so OpenClaw sees none of its variables")
-                    .repair(Repair::new(Class::Recommended, format!("Save {} as UTF-8", file.display()), [save]))
-            }
-        };
-    Some(finding.in_file(file))
+    let bytes = match files::read(file, 8 * MIB).optional() {
+        Ok(bytes) => bytes?,
+        Err(error) => {
+            let hint = "its variables count as unset until it can be read";
+            return Some(Finding::warning(error.to_string()).in_file(file).hint(hint));
+        }
+    };
+    let save = Action::write(file, Content::Opaque(syntax::from_utf16(&bytes)?.into_bytes()), Some(bytes));
+    let repair = Repair::new(Class::Recommended, format!("Save {} as UTF-8", file.display()), [save]);
+    Some(
+        Finding::error("this file is saved as UTF-16, so OpenClaw sees none of its variables")
+            .in_file(file)
+            .repair(repair),
+    )
 }

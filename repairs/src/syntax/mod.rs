@@ -30,6 +30,8 @@ pub enum Slip {
     HashComment,
     #[strum(to_string = "true, false and null are written in lower case")]
     Keyword,
+    #[strum(to_string = "a key with such characters needs quotes")]
+    BareKey,
     #[strum(to_string = "the file is saved as UTF-16, and OpenClaw only reads UTF-8")]
     Utf16,
 }
@@ -51,18 +53,27 @@ pub struct Mending {
 /// `None` if the text has no slip, or would still not parse without them. A file that was cut off is never closed.
 pub fn mend(source: &Arc<Source>) -> Option<Mending> {
     let action = |text: &str| Action::RewriteConfig { source: source.clone(), bytes: Source::encode(text) };
-    if let Some(bytes @ ([0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])) = source.bytes.as_deref() {
-        return Some(Mending { slips: vec![(Slip::Utf16, None)], action: action(&files::decode(bytes)?) });
+    if let Some(text) = source.bytes.as_deref().and_then(from_utf16) {
+        return Some(Mending { slips: vec![(Slip::Utf16, None)], action: action(&text) });
     }
     let (fixes, mended) = mended(&source.text)?;
     let slips = fixes.into_iter().map(|fix| (fix.slip, Some(source.locate(fix.span)))).collect();
     Some(Mending { slips, action: action(&mended) })
 }
 
+/// The text of a file that is saved as UTF-16, as PowerShell's `>` saves it; `None` for any other.
+pub fn from_utf16(bytes: &[u8]) -> Option<String> {
+    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]).then(|| files::decode(bytes)).flatten()
+}
+
 fn mended(text: &str) -> Option<(Vec<Fix>, String)> {
     let (start, mut fixes) = surroundings::before(text)?;
     let end = scanner::scan(text, start, &mut fixes)?;
     fixes.extend(surroundings::after(text, end)?);
+    if fixes.iter().any(|fix| fix.slip != Slip::Backslashes) && parse_value(text).is_ok() {
+        // Lost backslashes are the only slip that OpenClaw reads without complaint.
+        fixes.retain(|fix| fix.slip == Slip::Backslashes);
+    }
     fixes.sort_by_key(|fix| (fix.span.start, fix.span.end));
     let (mut mended, mut done) = (String::new(), 0);
     for fix in &fixes {
@@ -99,6 +110,8 @@ mod tests {
                 r#"{ a: "C:\\Users\\me\\new", b: "D:\\dir\\", c: "\\\\nas\\share" }"#,
             ),
             (r#"{ workspace: "C:\temp" }"#, r#"{ workspace: "C:\\temp" }"#),
+            ("{ voice-call: {}, -100: 1, 7: 2, *: 3 }", r#"{ "voice-call": {}, "-100": 1, "7": 2, "*": 3 }"#),
+            ("{ a: 1 // one\u{2028}b: 2 }", "{ a: 1, // one\u{2028}b: 2 }"),
             ("{ a：True，\u{200b}b: None # why\n}", "{ a:true,b: null // why\n}"),
         ] {
             assert_eq!(mended(broken).map(|(_, text)| text).as_deref(), Some(expected), "{broken}");
@@ -109,6 +122,8 @@ mod tests {
     fn leaves_what_is_right_or_open_to_doubt() {
         for text in [
             r#"{ a: "say “hi”, then go", b: "C:\\fine\n", prompt: "Q:\nWhy?" }"#,
+            r#"{ a: "Q:\nCaf\u00e9?", b: "Q:\nIs it in C:\\Users?", c: "Q:\nIt\'s late" }"#,
+            "{ \u{647}\u{200c}\u{627}: 'a\\n' }",
             "{ a: { b: 1,",
             r#"{ a: "say "hi" there" }"#,
             r#"{ a: ["x""y"] }"#,

@@ -1,5 +1,7 @@
 //! One forgiving pass over the outermost object or list, noting each slip on the way.
 
+use openclaw::config::{LINE_ENDS, comment_length, is_space};
+
 use super::{Fix, Slip, strings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,27 +15,21 @@ enum Expecting {
 
 /// The length of the white space or comment that starts `rest`.
 pub(super) fn trivia(rest: &str) -> Option<usize> {
-    if rest.starts_with("//") {
-        Some(line_length(rest))
-    } else if let Some(comment) = rest.strip_prefix("/*") {
-        Some(comment.find("*/")? + 4)
-    } else {
-        rest.chars().next().filter(|c| c.is_whitespace() || *c == '\u{feff}').map(char::len_utf8)
-    }
+    comment_length(rest).or_else(|| rest.chars().next().filter(|c| is_space(*c)).map(char::len_utf8))
 }
 
 pub(super) fn line_length(rest: &str) -> usize {
-    rest.find(['\r', '\n']).unwrap_or(rest.len())
+    rest.find(LINE_ENDS).unwrap_or(rest.len())
 }
 
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\0' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}')
+    matches!(c, '\0' | '\u{85}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}')
 }
 
 /// Scans from the opening bracket at `at` and gives the end of its closing one, or `None` at anything it cannot explain.
 pub(super) fn scan(text: &str, mut at: usize, fixes: &mut Vec<Fix>) -> Option<usize> {
     let (mut closers, mut expecting) = (Vec::new(), Expecting::Value);
-    let (mut value_end, mut key) = (at, "");
+    let (mut value_end, mut wants_path) = (at, false);
     loop {
         let rest = &text[at..];
         if let Some(length) = trivia(rest) {
@@ -43,9 +39,10 @@ pub(super) fn scan(text: &str, mut at: usize, fixes: &mut Vec<Fix>) -> Option<us
         let c = rest.chars().next()?;
         let mut length = c.len_utf8();
         let mut fix = |slip, span, text: &str| fixes.push(Fix { slip, span, text: text.to_owned() });
-        if let Some(plain) = [('，', ","), ('：', ":")].iter().find_map(|(wide, plain)| (*wide == c).then_some(plain))
-        {
-            fix(Slip::OddCharacter, at..at + length, plain);
+        match c {
+            '，' => fix(Slip::OddCharacter, at..at + length, ","),
+            '：' => fix(Slip::OddCharacter, at..at + length, ":"),
+            _ => {}
         }
         let in_object = closers.last() == Some(&'}');
         match (c, expecting) {
@@ -77,14 +74,14 @@ pub(super) fn scan(text: &str, mut at: usize, fixes: &mut Vec<Fix>) -> Option<us
             _ => {
                 let is_key = in_object && expecting == Expecting::Member;
                 length = if strings::opens(c) {
-                    strings::scan(text, at, key, fixes)?
+                    strings::scan(text, at, wants_path, fixes)?
                 } else {
                     word(rest, at, is_key, fixes)
                 };
                 value_end = at + length;
                 expecting = if is_key { Expecting::Colon } else { Expecting::Comma };
                 if is_key {
-                    key = &rest[..length];
+                    wants_path = strings::names_a_path(&rest[..length]);
                 }
             }
         }
@@ -94,18 +91,30 @@ pub(super) fn scan(text: &str, mut at: usize, fixes: &mut Vec<Fix>) -> Option<us
 
 /// The length of a bare key, a number or a keyword.
 fn word(rest: &str, at: usize, is_key: bool, fixes: &mut Vec<Fix>) -> usize {
-    let ends = |c: char| c.is_whitespace() || is_invisible(c) || strings::opens(c) || ",，:：{}[]/#".contains(c);
+    let ends = |c: char| is_space(c) || is_invisible(c) || strings::opens(c) || ",，:：{}[]/#".contains(c);
     let length = rest.char_indices().skip(1).find(|(_, c)| ends(*c)).map_or(rest.len(), |(end, _)| end);
-    let meant = match &rest[..length] {
+    let word = &rest[..length];
+    let meant = if is_key {
+        needs_quotes(word).then(|| (Slip::BareKey, format!("\"{word}\"")))
+    } else {
+        keyword(word).map(|keyword| (Slip::Keyword, keyword.to_owned()))
+    };
+    fixes.extend(meant.map(|(slip, text)| Fix { slip, span: at..at + length, text }));
+    length
+}
+
+/// Whether a key is a name such as `voice-call`, an id or `*`, which JSON5 takes only in quotes.
+fn needs_quotes(key: &str) -> bool {
+    let is_mark = |c: char| "-.*+@".contains(c);
+    key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || is_mark(c))
+        && (key.contains(is_mark) || key.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn keyword(word: &str) -> Option<&'static str> {
+    match word {
         "True" | "TRUE" => Some("true"),
         "False" | "FALSE" => Some("false"),
         "None" | "Null" | "NULL" => Some("null"),
         _ => None,
-    };
-    fixes.extend(meant.filter(|_| !is_key).map(|text| Fix {
-        slip: Slip::Keyword,
-        span: at..at + length,
-        text: text.to_owned(),
-    }));
-    length
+    }
 }
