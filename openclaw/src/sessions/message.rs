@@ -26,8 +26,6 @@ pub struct Message {
     /// Its text parts. Empty for a message of only tool calls, thoughts or pictures.
     pub text: String,
     pub at: Option<Timestamp>,
-    /// The `message` object as stored.
-    pub raw: Value,
 }
 
 impl Message {
@@ -46,7 +44,7 @@ impl Message {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n"),
             content => content.as_str().unwrap_or_default().to_owned(),
         };
-        Some(Self { role, text, at: written.or_else(|| json::time(&raw["timestamp"])), raw })
+        Some(Self { role, text, at: written.or_else(|| json::time(&raw["timestamp"])) })
     }
 }
 

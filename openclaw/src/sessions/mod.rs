@@ -20,7 +20,7 @@ use crate::agents::Agent;
 use crate::sqlite::{AGENT_DATABASE, Database, StoreError};
 
 /// Where one agent's history is. Any of these files may be absent.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Store {
     /// The JSON index. Its transcripts lie beside it.
     pub index: PathBuf,
@@ -30,8 +30,17 @@ pub struct Store {
     agent: Agent,
     /// The index from before there were several agents, which belongs to the default one.
     first_index: Option<PathBuf>,
-    /// Reading a transcript at a time must not cost a connection each.
-    connection: std::sync::Mutex<Option<Database>>,
+    connection: Connection,
+}
+
+/// Reading a transcript at a time must not cost a connection each. A copy of a store opens its own.
+#[derive(Debug, Default)]
+struct Connection(std::sync::Mutex<Option<Database>>);
+
+impl Clone for Connection {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Store {
@@ -48,7 +57,7 @@ impl Store {
             shared: chosen.is_some_and(|path| !path.contains("{agentId}")),
             agent: agent.clone(),
             first_index: agent.is_default.then(|| install.paths.state.join("sessions").join(INDEX_FILE)),
-            connection: std::sync::Mutex::default(),
+            connection: Connection::default(),
         }
     }
 
@@ -86,7 +95,7 @@ impl Store {
             Transcript::Missing => Ok(()),
             Transcript::File(path) => folder::read(path, &mut each),
             Transcript::Rows => {
-                let mut connection = self.connection.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                let mut connection = self.connection.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
                 if connection.as_ref().is_none_or(Database::was_disturbed) {
                     *connection = Database::open(&self.database)?;
                 }
