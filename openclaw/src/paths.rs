@@ -106,6 +106,16 @@ impl Paths {
         expand(Path::new(path.trim()), &self.home)
     }
 
+    /// A path from our command line or from another program, made absolute. There `~` does not follow `OPENCLAW_HOME`.
+    pub fn expand_user(&self, path: impl AsRef<Path>) -> PathBuf {
+        expand(path.as_ref(), &self.user_home)
+    }
+
+    /// The folder that another program's variable names, such as `CODEX_HOME`.
+    pub fn folder_from(&self, name: &str) -> Option<PathBuf> {
+        variable(&[name]).map(|folder| self.expand_user(folder))
+    }
+
     /// `agents/ID` in the state folder.
     pub fn agent(&self, id: &str) -> PathBuf {
         self.state.join("agents").join(id)

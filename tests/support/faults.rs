@@ -49,6 +49,8 @@ pub fn at_each_step(fault: Fault, args: &str, prepare: impl Fn() -> Home, mut ch
         for number in 1.. {
             let (home, logs) = (prepare(), Home::new());
             let mut command = home.program(&strace);
+            // A killed run cannot remove its temporary folders.
+            command.env("TMPDIR", logs.root());
             command.arg("-o").arg(logs.path("trace")).arg(format!("-etrace=?{call}"));
             command.arg(format!("-einject=?{call}:{}", fault.at(number)));
             let ran = Ran::from(command.arg(BINARY).args(args.split_whitespace()));
