@@ -90,7 +90,6 @@ fn default_workspace(install: &Install) -> PathBuf {
         return paths.expand(chosen);
     }
     let in_state = paths.state.join("workspace");
-    let suffix = paths.profile.as_ref().map(|profile| format!("-{}", profile.as_str())).unwrap_or_default();
-    let in_home = paths.home.join(crate::paths::STATE_DIR).join(format!("workspace{suffix}"));
+    let in_home = paths.home.join(crate::paths::STATE_DIR).join(format!("workspace{}", paths.profile_suffix()));
     if !in_state.exists() && in_home.exists() { in_home } else { in_state }
 }

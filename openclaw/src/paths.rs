@@ -121,6 +121,16 @@ impl Paths {
         self.state.join("agents").join(id)
     }
 
+    /// `-NAME` for a named profile, as its workspace, service and logs have it; else nothing.
+    pub fn profile_suffix(&self) -> String {
+        self.profile.as_ref().map(|Profile(name)| format!("-{name}")).unwrap_or_default()
+    }
+
+    /// `--profile NAME` for a named profile; else nothing.
+    pub fn profile_arguments(&self) -> impl Iterator<Item = &str> {
+        self.profile.iter().flat_map(|Profile(name)| ["--profile", name])
+    }
+
     /// The folder of our own files: journals and parked values.
     pub fn clawdoctor(&self) -> PathBuf {
         self.state.join("clawdoctor")

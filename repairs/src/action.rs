@@ -41,7 +41,8 @@ pub enum Action {
         path: PathBuf,
         mode: u32,
     },
-    /// Runs `command`; undo runs `inverse`. With no command, it only marks the point at which undo runs the inverse.
+    /// Runs `command`; undo runs `inverse`, also after a kill while the command ran. With no command, it only marks
+    /// the point at which undo runs the inverse.
     Run {
         command: Option<Command>,
         inverse: Option<Command>,

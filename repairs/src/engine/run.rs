@@ -116,8 +116,13 @@ impl Run {
                 disk::chmod(&path, *mode).at(&path)
             }
             Action::Run { command, inverse } => {
-                command.iter().try_for_each(|command| command.run().map(drop))?;
-                inverse.iter().try_for_each(|inverse| self.log(Step::Ran { inverse: inverse.clone() }))
+                // The inverse comes first: a stop can take minutes, and its effect outlives a kill of ours.
+                inverse.iter().try_for_each(|inverse| self.log(Step::Ran { inverse: inverse.clone() }))?;
+                let ran = command.iter().try_for_each(|command| command.run().map(drop));
+                if ran.is_err() && inverse.is_some() && self.reversible {
+                    self.journal.note(Record::Reverted);
+                }
+                Ok(ran?)
             }
             Action::HandOff(hand_off) => {
                 hand_off.watched.iter().chain(&hand_off.kept).try_for_each(|path| self.reach.through_links(path))?;
@@ -219,11 +224,18 @@ impl Run {
     fn remove(&mut self, path: &Path, was: &Replaces) -> Result<(), Error> {
         let before = self.expect(path, was)?;
         let is_dir = matches!(before, Entry::Dir(_));
-        self.log(Step::Replace { path: path.to_owned(), before, after: Entry::Nothing })?;
+        self.log(Step::Replace { path: path.to_owned(), before: before.clone(), after: Entry::Nothing })?;
         if is_dir {
             return fs::remove_dir(path).at(path);
         }
         sync_all(&mut self.unsynced, &self.journal)?;
+        // The last look, now that everything slow is done.
+        if !Entry::at(path)?.matches(&before) {
+            if self.reversible {
+                self.journal.note(Record::Reverted);
+            }
+            return Err(Error::Changed(path.to_owned()));
+        }
         disk::remove_file(path).at(path)
     }
 
