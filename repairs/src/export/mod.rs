@@ -80,12 +80,3 @@ fn choose_agents<'a>(install: &'a Install, ids: &[String]) -> Result<Vec<&'a Age
     }
     Ok(all.iter().filter(|agent| ids.is_empty() || ids.iter().any(|id| is(agent, id))).collect())
 }
-
-/// "1 note", "2 notes".
-fn count(number: usize, noun: &str) -> String {
-    match (number, noun.strip_suffix("ry")) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{number} {stem}ries"),
-        _ => format!("{number} {noun}s"),
-    }
-}

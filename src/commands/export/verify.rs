@@ -2,14 +2,15 @@
 
 use openclaw::Install;
 use openclaw::hermes::Home;
+use openclaw::wording::count;
 use owo_colors::OwoColorize;
 use repairs::Severity;
 use repairs::export::hermes::{self, Finding};
 use serde_json::json;
 
 use crate::Exit;
+use crate::output::Console;
 use crate::output::findings::colour;
-use crate::output::{Console, count};
 
 pub fn run(install: &Install, home: &Home, console: &Console) -> anyhow::Result<Exit> {
     let (profiles, findings) = hermes::verify(install, home)?;

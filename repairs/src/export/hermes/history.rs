@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use openclaw::sessions::{Role, Session, Store};
+use openclaw::wording::count;
 use openclaw::{files, sqlite};
 use serde_json::{Map, Value};
 
@@ -17,10 +18,10 @@ use super::receipt::Digest;
 use super::routing::{self, Chat};
 use super::state_db::{self, Contents, PREFIX, Staging};
 use super::turns::{Merger, Speaker, Tally, Turn};
+use crate::export::Progress;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::tree::slashed;
 use crate::export::source::{Source, TEXT_LIMIT};
-use crate::export::{Progress, count};
 use crate::{Action, Content, Replaces, TaskError};
 
 const LONGEST_CHAT_TURN: usize = 1 << 20;

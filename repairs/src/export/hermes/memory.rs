@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use openclaw::files;
+use openclaw::wording::count;
 use serde_json::Value;
 
 use super::profile::Profile;
 use super::receipt::Digest;
+use crate::export::Error;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::Source;
 use crate::export::source::entries::{Entry, comparable};
-use crate::export::{Error, count};
 use crate::{Action, Content};
 
 const SEPARATOR: &str = "\n§\n";

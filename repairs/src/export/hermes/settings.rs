@@ -3,12 +3,12 @@
 use openclaw::config;
 use openclaw::files::{self, MIB, Optional};
 use openclaw::sqlite::{self, Cause, Database, StoreError};
+use openclaw::wording::count;
 use serde_json::{Value, json};
 
 use super::keys::Lifter;
 use super::profile::Profile;
 use super::providers;
-use crate::export::count;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::Source;
 

@@ -4,14 +4,15 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use openclaw::sqlite::{self, Sidecar};
+use openclaw::wording::count;
 use openclaw::{files, paths};
 
 use super::profile::Profile;
 use super::receipt::Digest;
+use crate::export::Error;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::tree::{self, Found, What, slashed};
 use crate::export::source::{HEARTBEAT, Identity, Source};
-use crate::export::{Error, count};
 use crate::{Action, Replaces};
 
 pub const FOLDER: &str = "workspace";

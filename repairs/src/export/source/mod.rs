@@ -23,6 +23,7 @@ use openclaw::logins::{self, Login};
 use openclaw::secrets::Secrets;
 use openclaw::skills::{self, Skill};
 use openclaw::sqlite::{self, Database, StoreError};
+use openclaw::wording::count;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -79,7 +80,7 @@ impl<'a> Source<'a> {
         let is_own = |skill: &Skill| !matches!(skill.source, skills::Source::Bundled | skills::Source::Plugin);
         let (skills, built_in): (Vec<_>, Vec<_>) = skills::of_agent(install, agent).into_iter().partition(is_own);
         if !built_in.is_empty() {
-            let name = super::count(built_in.len(), "built-in skill");
+            let name = count(built_in.len(), "built-in skill");
             ledger
                 .add(Kind::Skill, name, Status::Skipped)
                 .because("they come with OpenClaw or a plugin, and use its tools");

@@ -3,14 +3,15 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use openclaw::wording::count;
 use openclaw::{files, paths};
 
 use super::Request;
 use super::bundle::Bundle;
+use crate::export::Error;
 use crate::export::ledger::{Kind, Ledger, Status};
 use crate::export::source::tree::{self, Found, What, slashed};
 use crate::export::source::{HEARTBEAT, Source};
-use crate::export::{Error, count};
 
 /// They go unasked, unless they are still OpenClaw's template.
 const INSTRUCTIONS: [&str; 3] = ["AGENTS.md", "TOOLS.md", HEARTBEAT];

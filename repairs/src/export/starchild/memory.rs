@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use openclaw::wording::count;
 use serde_json::json;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::bundle::Bundle;
 use super::{SETTINGS, scrub};
-use crate::export::count;
 use crate::export::ledger::{Kind, Ledger, Status};
 use crate::export::source::entries::{Entry, comparable};
 use crate::export::source::{Source, zone};

@@ -16,6 +16,7 @@ pub use guard::{Refusal, check_bundle, check_machine};
 use jiff::tz::TimeZone;
 use openclaw::Install;
 use openclaw::secrets::{self, Secrets};
+use openclaw::wording::count;
 pub use relay::{PUBLIC_RELAY, Relay, RelayError, Ticket};
 use serde_json::{Value, json};
 
@@ -23,7 +24,7 @@ use self::bundle::Bundle;
 use super::ledger::{Kind, Ledger, Status};
 use super::source::tasks::Timing;
 use super::source::{Source, zone};
-use super::{Error, Export, Progress, count};
+use super::{Error, Export, Progress};
 use crate::{Action, Class, Content, Repair, Replaces};
 
 const NAME: &[&str] = &["name", "姓名", "名前"];

@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use openclaw::wording::count;
 use serde_json::{Value, json};
 
 use super::bundle::Bundle;
-use crate::export::count;
 use crate::export::ledger::{Kind, Ledger, Status};
 use crate::export::schedule::Pattern;
 use crate::export::source::Source;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use openclaw::files;
 use openclaw::sqlite::{Cause, Database};
+use openclaw::wording::count;
 
 use super::Severity::{Error, Warning};
 use super::Subject;
-use crate::export::count;
 use crate::export::hermes::{routing, state_db};
 
 pub fn check(subject: &mut Subject) {
