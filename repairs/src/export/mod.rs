@@ -30,6 +30,16 @@ pub struct Export {
     pub bytes: u64,
 }
 
+impl Export {
+    fn merge(&mut self, part: Self) {
+        self.items.extend(part.items);
+        self.warnings.extend(part.warnings);
+        self.next_steps.extend(part.next_steps);
+        self.repairs.extend(part.repairs);
+        self.bytes += part.bytes;
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("there is no OpenClaw install in {}", .0.display())]

@@ -13,11 +13,16 @@ use crate::export::source::Source;
 
 const FOLDER: &str = "migration/openclaw-archive";
 
+/// The same for every profile.
+struct MaskedConfig(String);
+
 pub fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {
     let archived = |status: Status| status.max(Status::Archived);
     if source.written().as_object().is_some_and(|config| !config.is_empty()) {
         let file = format!("{FOLDER}/openclaw.json");
-        let status = profile.write(&file, format!("{:#}\n", masked(source.secrets, "", source.written())))?;
+        let config =
+            source.install.memo(|| MaskedConfig(format!("{:#}\n", masked(source.secrets, "", source.written()))));
+        let status = profile.write(&file, config.0.clone())?;
         let why = "without its secrets; a setting that is not listed here is carried no further";
         profile.ledger.add(Kind::Setting, "the whole config", archived(status)).to(file).because(why);
     }

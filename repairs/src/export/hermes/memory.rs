@@ -58,7 +58,7 @@ pub fn carry(source: &Source, profile: &mut Profile) -> Result<Vec<Overflow>, Er
         entries.iter().map(|entry| entry.titled(&entry.text).replace(SEPARATOR, "\n")).collect::<Vec<_>>()
     };
     let (memory, user) = (texts(&source.memory), texts(&source.user));
-    let has_more = !source.notes().is_empty()
+    let has_more = !source.notes.is_empty()
         || length(&memory) > AGENT.limit(profile.config())
         || length(&user) > USER.limit(profile.config());
     let pointer = has_more.then(|| POINTER.to_owned());

@@ -3,6 +3,7 @@
 mod archive;
 mod bedrock;
 mod channels;
+mod conversation;
 mod cron;
 pub mod env_file;
 mod history;
@@ -16,6 +17,7 @@ mod providers;
 mod receipt;
 mod record;
 mod routing;
+mod session_map;
 mod settings;
 mod skills;
 mod state_db;
@@ -29,12 +31,12 @@ use std::path::{Path, PathBuf};
 use openclaw::agents::Agent;
 use openclaw::hermes::{self, Home};
 use openclaw::secrets::{Known, Secrets, is_secret_name};
-use openclaw::{Install, dotenv, files, gateway};
+use openclaw::{Install, dotenv, files, gateway, parallel};
 pub use verify::{Finding, verify};
 
 use self::profile::Profile;
 use super::ledger::Ledger;
-use super::source::Source;
+use super::source::{Common, Source};
 use super::{Error, Export, Progress};
 use crate::{Class, Repair};
 
@@ -76,29 +78,33 @@ pub fn plan(install: &Install, request: &Request, secrets: &Secrets, progress: &
     if files::resolve(&target.dir).starts_with(files::resolve(&install.paths.state)) {
         return Err(Error::refused(target.dir, "is inside OpenClaw's state folder, which an export leaves as it is"));
     }
-    let gateway_runs = gateway_runs(install);
-    let patches = patches::find(&target.root());
-    let mut export = Export::default();
-    let cutover = record::Cutover { install, request, gateway_runs };
-    let mut homes = Vec::new();
-    for agent in &agents {
-        let home = profile_for(agent, &target, agents.len() == 1);
+    let (common, patches) = (Common::read(install, secrets), patches::find(&target.root()));
+    let cutover = record::Cutover { install, request, gateway_runs: gateway_runs(install) };
+    let moves: Vec<_> = agents.iter().map(|agent| (*agent, profile_for(agent, &target, agents.len() == 1))).collect();
+    let parts = parallel::map(&moves, |(agent, home)| {
         let mut ledger = Ledger::new(&agent.id);
-        let source = Source::read(install, agent, secrets, &mut ledger);
-        let mut profile = Profile::open(home, request, gateway_runs, ledger, progress)?;
+        let source = Source::read(&common, agent, &mut ledger);
+        let mut profile = Profile::open(home.clone(), request, cutover.gateway_runs, ledger, progress)?;
         carry(&source, &mut profile)?;
-        export.warnings.extend(memory_provider::warning(&profile.home, profile.config(), install));
         record::write(&source, &mut profile, &patches, &cutover)?;
-        homes.push(profile.home.clone());
-
-        let summary = format!("Export agent {} to the Hermes profile {}", agent.id, profile.name());
-        export.bytes += profile.bytes;
-        let (items, actions) = profile.finish()?;
-        export.items.extend(items);
-        export.repairs.extend((!actions.is_empty()).then(|| Repair::new(Class::Import, summary, actions)));
+        conclude(&source, profile)
+    });
+    let homes: Vec<Home> = moves.iter().map(|(_, home)| home.clone()).collect();
+    let mut export = Export { next_steps: cutover.steps(&homes), ..Export::default() };
+    for part in parts {
+        export.merge(part?);
     }
-    export.next_steps = cutover.steps(&homes);
     Ok(export)
+}
+
+/// One agent's part of the export.
+fn conclude(source: &Source, profile: Profile) -> Result<Export, Error> {
+    let warnings = Vec::from_iter(memory_provider::warning(&profile.home, profile.config(), source.install));
+    let summary = format!("Export agent {} to the Hermes profile {}", source.agent.id, profile.name());
+    let bytes = profile.bytes;
+    let (items, actions) = profile.finish()?;
+    let repairs = Vec::from_iter((!actions.is_empty()).then(|| Repair::new(Class::Import, summary, actions)));
+    Ok(Export { items, warnings, repairs, bytes, next_steps: Vec::new() })
 }
 
 fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {

@@ -64,7 +64,8 @@ pub fn find(root: &Home) -> Survey {
         .collect();
     code.dedup();
     let in_checkout = |folder: &PathBuf| {
-        tree::walk(folder, &[folder.join(".git"), folder.join("venv")])
+        tree::walk(folder, |inside| [".git", "venv"].iter().any(|name| inside.ends_with(name)))
+            .into_iter()
             .filter(|found| matches!(found.what, What::File { .. }))
     };
     let mut candidates: Vec<PathBuf> = code.iter().flat_map(in_checkout).map(|found| found.path).collect();

@@ -32,6 +32,8 @@ const UNCHOSEN: [(&str, &[&str]); 4] = [
 
 pub struct Profile<'a> {
     pub home: Home,
+    /// The folder of all profiles, with links resolved.
+    pub root: PathBuf,
     pub request: &'a Request,
     /// OpenClaw still holds its channels and runs its jobs.
     pub gateway_runs: bool,
@@ -67,6 +69,7 @@ impl<'a> Profile<'a> {
         let (config_text, env_text) = (exact_text(&home.config_file())?, exact_text(&home.env_file())?);
         let (receipt, receipt_bytes) = Receipt::read(&home)?;
         Ok(Self {
+            root: files::resolve(&home.root().dir),
             home,
             request,
             gateway_runs,
@@ -254,7 +257,9 @@ impl<'a> Profile<'a> {
             self.actions.push(Action::write(env_file, Content::Opaque(text.into()), as_bytes(self.env_text)));
         }
         if !self.actions.is_empty() {
-            let receipt = serde_json::to_vec_pretty(&self.receipt).map_err(|error| Error::Hermes(error.to_string()))?;
+            let mut receipt =
+                serde_json::to_vec_pretty(&self.receipt).map_err(|error| Error::Hermes(error.to_string()))?;
+            receipt.shrink_to_fit();
             self.actions.push(Action::write(Receipt::path(&self.home), Content::Opaque(receipt), self.receipt_bytes));
         }
         Ok((self.ledger.into_items(), self.actions))

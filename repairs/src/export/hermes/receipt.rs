@@ -42,7 +42,9 @@ impl Digest {
 
 impl From<&mut blake3::Hasher> for Digest {
     fn from(hasher: &mut blake3::Hasher) -> Self {
-        Self(hasher.finalize().to_hex().chars().take(24).collect())
+        let mut digits = hasher.finalize().to_hex();
+        digits.truncate(24);
+        Self(digits.to_string())
     }
 }
 
@@ -83,10 +85,15 @@ impl Receipt {
     /// Decides between `ours` and what Hermes has under `key`. [`Status::Carried`] means that ours is to be written.
     pub fn settle(&mut self, key: String, ours: Digest, theirs: Option<Digest>, overwrite: bool) -> Status {
         let status = self.compare(&key, &ours, theirs.as_ref(), overwrite);
+        self.note(key, ours, status);
+        status
+    }
+
+    /// Remembers `ours`, if `status` means that Hermes will have it.
+    pub fn note(&mut self, key: String, ours: Digest, status: Status) {
         if matches!(status, Status::Unchanged | Status::Carried) {
             self.written.insert(key, ours);
         }
-        status
     }
 
     pub fn compare(&self, key: &str, ours: &Digest, theirs: Option<&Digest>, overwrite: bool) -> Status {

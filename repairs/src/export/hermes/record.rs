@@ -133,10 +133,13 @@ fn or_nothing(lines: &[String]) -> String {
 
 /// The user's text as one cell of a Markdown table, with no markup of its own.
 fn plain(text: &str) -> String {
-    let escape = |c: char| match c {
-        '|' | '<' | '[' | '`' | '\\' => format!("\\{c}"),
-        c if c.is_control() => " ".into(),
-        c => c.into(),
-    };
-    text.chars().map(escape).collect()
+    let mut cell = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '|' | '<' | '[' | '`' | '\\' => cell.extend(['\\', c]),
+            c if c.is_control() => cell.push(' '),
+            c => cell.push(c),
+        }
+    }
+    cell
 }

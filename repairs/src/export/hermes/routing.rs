@@ -1,4 +1,4 @@
-//! The map from a chat to its session. Under a key of any other shape, Hermes starts an empty session without a word.
+//! The key by which Hermes knows a chat. Under one of any other shape, Hermes starts an empty session without a word.
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -10,8 +10,6 @@ use super::channels::chat_id;
 use crate::export::source::Source;
 use crate::export::source::channels::DEFAULT_ACCOUNT;
 use crate::export::source::platforms::{Platform, TELEGRAM, WHATSAPP};
-
-pub const FILE: &str = "sessions/sessions.json";
 
 /// A chat as Hermes will see its next message.
 #[derive(Debug, Clone)]

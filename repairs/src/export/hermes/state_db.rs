@@ -5,6 +5,7 @@ use std::path::Path;
 
 use openclaw::sqlite::{self, Cause, Database, StoreError};
 use rusqlite::{Connection, params};
+use serde_json::Value;
 
 use super::receipt::Digest;
 use super::turns::{Tally, Turn};
@@ -67,17 +68,21 @@ pub fn routes(path: &Path) -> Result<HashMap<String, String>, StoreError> {
     Ok(Database::read(path, read)?.unwrap_or_default())
 }
 
+/// Copies all that `current` holds, with what is still in its `-wal`, provided that Hermes is not using it.
+pub fn copy(current: &Path, scratch: &Path) -> Result<(), TaskError> {
+    match sqlite::holder(current) {
+        Some(holder) => Err(format!("{holder} has opened {} in the meantime", current.display()).into()),
+        None => Ok(sqlite::snapshot(current, scratch)?),
+    }
+}
+
 /// The copy, open for adding to.
 pub struct Staging(Connection);
 
 impl Staging {
-    /// Starts from all that `current` holds, with what is still in its `-wal`.
     pub fn open(current: &Path, scratch: &Path) -> Result<Self, TaskError> {
-        if let Some(holder) = sqlite::holder(current) {
-            return Err(format!("{holder} has opened {} in the meantime", current.display()).into());
-        }
         if current.exists() {
-            sqlite::snapshot(current, scratch)?;
+            copy(current, scratch)?;
         }
         let connection = Connection::open(scratch)?;
         // The engine discards this file unless it is finished, so it needs no journal.
@@ -109,12 +114,13 @@ impl Staging {
         self.0.prepare_cached(update)?.execute([id]).map(drop)
     }
 
-    /// Lets `sessions.json` decide where a chat goes. Hermes takes from there the keys that the database lacks.
-    pub fn forget_route(&self, key: &str) -> rusqlite::Result<()> {
-        if self.0.table_exists(None, "gateway_routing")? {
-            self.0.execute("DELETE FROM gateway_routing WHERE session_key = ?", [key])?;
+    /// Lets `sessions.json` decide where these chats go. Hermes takes from there the keys that the database lacks.
+    pub fn forget_routes(&self, keys: &[String]) -> rusqlite::Result<()> {
+        if keys.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let delete = "DELETE FROM gateway_routing WHERE session_key IN (SELECT value FROM json_each(?))";
+        self.0.execute(delete, [Value::from(keys).to_string()]).map(drop)
     }
 
     pub fn finish(self) -> rusqlite::Result<()> {

@@ -1,5 +1,7 @@
 //! The agent's files and persona. Hermes works in a copy, so the OpenClaw workspace stays as it is.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
@@ -91,16 +93,16 @@ pub fn copy_tree(
     to: &Path,
     wanted: impl Fn(&Found) -> bool,
 ) -> Copied {
-    let mut foreign = source.foreign_folders();
-    foreign.push(files::resolve(&profile.home.root().dir));
+    let all = tree::walk(from, |folder| source.is_foreign(folder) || folder == profile.root);
+    let live = live_databases(&all);
     let mut copied = Copied { files: 0, status: Status::Unchanged };
-    for found in tree::walk(from, &foreign).filter(wanted) {
+    for found in all.into_iter().filter(wanted) {
         let target = found.below(to);
         let (status, reason) = match &found.what {
             What::File { .. } if found.holds_credentials() && !profile.request.include_secrets => {
                 (Status::Withheld, None)
             }
-            What::File { .. } if is_live_database(&found.path) => {
+            What::File { .. } if live.contains(&found.path) => {
                 (Status::Waiting, Some("a program has this database open".into()))
             }
             What::File { size, mode } => match profile.copy(&found.path, &target, *size, *mode) {
@@ -125,12 +127,12 @@ pub fn copy_tree(
     copied
 }
 
-/// Whether `path` is a part of a SQLite database that is open. Its parts would be copied at different moments.
-fn is_live_database(path: &Path) -> bool {
-    let name = path.to_string_lossy();
-    let database =
-        Path::new(["-wal", "-shm", "-journal"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name));
-    Sidecar::ALL.iter().any(|sidecar| sidecar.of(database).exists()) && sqlite::holder(database).is_some()
+/// The files of the SQLite databases that are open. They would be copied at different moments.
+fn live_databases(all: &[Found]) -> HashSet<PathBuf> {
+    let paths: HashSet<&OsStr> = all.iter().map(|found| found.path.as_os_str()).collect();
+    let has_sidecar = |path: &Path| Sidecar::ALL.iter().any(|sidecar| paths.contains(sidecar.of(path).as_os_str()));
+    let is_live = |found: &&Found| has_sidecar(&found.path) && sqlite::holder(&found.path).is_some();
+    all.iter().filter(is_live).flat_map(|found| sqlite::family_names(&found.path)).collect()
 }
 
 /// A link that stays inside the copied folder leads into the copy. Any other keeps its destination.

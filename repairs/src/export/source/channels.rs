@@ -1,20 +1,20 @@
 //! The chat accounts that an agent answers on.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use openclaw::agents::{self, Agent};
+use openclaw::agents::Agent;
 use openclaw::channels::{self, Account};
 use openclaw::files::{self, MIB};
 use openclaw::{Install, config};
 use serde_json::{Value, json};
 
+use super::bindings::{Bindings, Routing};
 use super::keys;
 use super::platforms::{Lookup, PLATFORMS, Platform, WEIXIN, WHATSAPP};
 use crate::export::ledger::{Kind, Ledger, Status};
 
 pub const DEFAULT_ACCOUNT: &str = "default";
-/// What makes a binding apply to some chats of an account and not to all.
-const NARROWINGS: [&str; 4] = ["peer", "guildId", "teamId", "roles"];
 
 pub struct Channel<'a> {
     install: &'a Install,
@@ -23,87 +23,88 @@ pub struct Channel<'a> {
     /// `None` for one that only a variable or a stored login brings about.
     account: Option<Account<'a>>,
     stored: Value,
+    routing: Routing<'a>,
 }
 
-/// Every account that another program could log in to, each login once, a platform's default account first.
-pub fn all(install: &Install) -> Vec<Channel<'_>> {
-    let configured = channels::accounts(install);
-    let mut all: Vec<Channel> = Vec::new();
-    for platform in &PLATFORMS {
-        let channel =
-            |id: &str, account, stored| Channel { install, platform, account_id: id.to_owned(), account, stored };
-        let accounts = configured.iter().filter(|account| account.channel == platform.channel);
-        let mut found: Vec<_> = match (platform.channel, &install.settings()["channels"][platform.channel]) {
-            (_, section) if section["enabled"] == false => Vec::new(),
-            (WEIXIN, _) => weixin_logins(install).map(|(id, login)| channel(&id, None, login)).collect(),
-            (_, Value::Null) => Vec::from_iter(
-                Some(channel(DEFAULT_ACCOUNT, None, Value::Null)).filter(|implied| implied.identity().is_some()),
-            ),
-            _ => accounts
-                .map(|account| {
-                    channel(account.id.unwrap_or(DEFAULT_ACCOUNT), Some(account.clone()), signal_daemon(account))
-                })
-                .collect(),
-        };
-        found.sort_by_key(|channel| channel.account_id != DEFAULT_ACCOUNT);
-        for channel in found {
-            let identity = channel.identity();
-            if identity.is_none() || !all.iter().any(|earlier| earlier.identity() == identity) {
-                all.push(channel);
+/// The chat accounts of an install.
+pub struct Channels<'a> {
+    /// Those that another program could log in to, each login once, a platform's default account first.
+    pub portable: Vec<Channel<'a>>,
+    /// Of the others, the channel's name and the agent that answers.
+    others: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Channels<'a> {
+    pub fn read(install: &'a Install) -> Self {
+        let (accounts, bindings) = (channels::accounts(install), Bindings::read(install));
+        let mut logins = HashSet::new();
+        let portable = PLATFORMS
+            .iter()
+            .flat_map(|platform| on_platform(install, platform, &accounts, &bindings))
+            .filter(|channel| channel.identity().is_none_or(|login| logins.insert(login)))
+            .collect();
+        let others = accounts
+            .iter()
+            .filter(|account| Platform::of_channel(account.channel).is_none())
+            .map(|account| (account.channel, bindings.of(account.channel, account.id.unwrap_or(DEFAULT_ACCOUNT)).owner))
+            .collect();
+        Self { portable, others }
+    }
+
+    /// The accounts that can move with an agent. Its others go into the ledger.
+    pub fn of_agent(&self, agent: &Agent, ledger: &mut Ledger) -> Vec<&Channel<'a>> {
+        for (name, _) in self.others.iter().filter(|(_, owner)| *owner == agent.id) {
+            ledger.add(Kind::Channel, name, Status::Manual).because("its login works only with OpenClaw's plugin");
+        }
+        let mut own = Vec::new();
+        for channel in &self.portable {
+            let Routing { owner, diversions } = &channel.routing;
+            if diversions.iter().any(|binding| binding.agent == agent.id) {
+                let why = format!(
+                    "agent {owner} keeps this account, and it can have only one client; this agent needs an account of its own"
+                );
+                ledger.add(Kind::Channel, format!("some chats of {}", channel.label()), Status::Manual).because(why);
+            } else if *owner != agent.id {
+                continue;
+            } else if channel.platform.channel == WHATSAPP && channel.account.is_none() {
+                // Keys may outlive the wish to use them, and without a section there is no allowlist either.
+                let why = "a device is linked, but the config has no such channel";
+                ledger.add(Kind::Channel, channel.label(), Status::Skipped).because(why);
+            } else {
+                own.push(channel);
             }
         }
+        own
     }
-    all
 }
 
-pub fn of_agent<'a>(install: &'a Install, agent: &Agent, ledger: &mut Ledger) -> Vec<Channel<'a>> {
-    for account in channels::accounts(install).iter().filter(|account| Platform::of_channel(account.channel).is_none())
-    {
-        if owner(install, account.channel, account.id.unwrap_or(DEFAULT_ACCOUNT)) == agent.id {
-            ledger
-                .add(Kind::Channel, account.channel, Status::Manual)
-                .because("its login works only with OpenClaw's plugin");
+fn on_platform<'a>(
+    install: &'a Install,
+    platform: &'static Platform,
+    accounts: &[Account<'a>],
+    bindings: &Bindings<'a>,
+) -> Vec<Channel<'a>> {
+    let channel = |id: &str, account, stored| {
+        let routing = bindings.of(platform.channel, id);
+        Channel { install, platform, account_id: id.to_owned(), account, stored, routing }
+    };
+    let mut found: Vec<_> = match (platform.channel, &install.settings()["channels"][platform.channel]) {
+        (_, section) if section["enabled"] == false => Vec::new(),
+        (WEIXIN, _) => weixin_logins(install).map(|(id, login)| channel(&id, None, login)).collect(),
+        (_, Value::Null) => {
+            let implied = channel(DEFAULT_ACCOUNT, None, Value::Null);
+            if implied.identity().is_some() { vec![implied] } else { Vec::new() }
         }
-    }
-    let (own, others): (Vec<_>, Vec<_>) = all(install).into_iter().partition(|channel| channel.owner() == agent.id);
-    for channel in others.iter().filter(|channel| channel.diversions().any(|(to, _)| to == agent.id)) {
-        let why = format!(
-            "agent {} keeps this account, and it can have only one client; this agent needs an account of its own",
-            channel.owner()
-        );
-        ledger.add(Kind::Channel, format!("some chats of {}", channel.label()), Status::Manual).because(why);
-    }
-    // Keys may outlive the wish to use them, and without a section there is no allowlist either.
-    let (stray, own): (Vec<_>, Vec<_>) =
-        own.into_iter().partition(|channel| channel.platform.channel == WHATSAPP && channel.account.is_none());
-    for channel in stray {
-        ledger
-            .add(Kind::Channel, channel.label(), Status::Skipped)
-            .because("a device is linked, but the config has no such channel");
-    }
-    own
-}
-
-/// The bindings that apply to an account, as the agent and what it matches.
-fn bindings<'a>(install: &'a Install, channel: &str, account: &str) -> impl Iterator<Item = (String, &'a Value)> {
-    let all = install.settings()["bindings"].as_array().into_iter().flatten();
-    all.filter_map(move |binding| {
-        let (agent, rule) = (agents::normalize_id(binding["agentId"].as_str()?), &binding["match"]);
-        let bound = rule["accountId"].as_str().unwrap_or(DEFAULT_ACCOUNT);
-        let applies = rule["channel"] == channel && (bound == "*" || bound.eq_ignore_ascii_case(account));
-        (applies && install.agents().iter().any(|known| known.id == agent)).then_some((agent, rule))
-    })
-}
-
-fn is_narrow(rule: &Value) -> bool {
-    NARROWINGS.iter().any(|key| rule.get(key).is_some())
-}
-
-fn owner(install: &Install, channel: &str, account: &str) -> String {
-    let whole = bindings(install, channel, account).filter(|(_, rule)| !is_narrow(rule));
-    whole
-        .min_by_key(|(_, rule)| rule["accountId"] == "*")
-        .map_or_else(|| install.default_agent().id.clone(), |(agent, _)| agent)
+        _ => accounts
+            .iter()
+            .filter(|account| account.channel == platform.channel)
+            .map(|account| {
+                channel(account.id.unwrap_or(DEFAULT_ACCOUNT), Some(account.clone()), signal_daemon(account))
+            })
+            .collect(),
+    };
+    found.sort_by_key(|channel| channel.account_id != DEFAULT_ACCOUNT);
+    found
 }
 
 /// The logins of Tencent's plugin, which spells `ID@im.bot` as `ID-im-bot` in file names.
@@ -156,17 +157,6 @@ impl Channel<'_> {
             DEFAULT_ACCOUNT => self.platform.name.to_owned(),
             account => format!("{} ({account})", self.platform.name),
         }
-    }
-
-    fn owner(&self) -> String {
-        owner(self.install, self.platform.channel, &self.account_id)
-    }
-
-    /// The chats of this account that go to other agents than its owner.
-    fn diversions(&self) -> impl Iterator<Item = (String, &Value)> {
-        let owner = self.owner();
-        bindings(self.install, self.platform.channel, &self.account_id)
-            .filter(move |(agent, rule)| *agent != owner && is_narrow(rule))
     }
 
     pub fn setting(&self, names: &[&str]) -> &Value {
@@ -227,26 +217,12 @@ impl Channel<'_> {
                     .unwrap_or_default()
             }
         };
-        let ids = listed
-            .split(',')
-            .chain(
-                approved
-                    .iter()
-                    .filter(|approved| approved.account.eq_ignore_ascii_case(&self.account_id))
-                    .map(|approved| approved.sender.as_str()),
-            )
-            .chain(self.stored["userId"].as_str());
-        let mut seen: Vec<String> = self
-            .diversions()
-            .filter_map(|(_, rule)| Some(bare_id(self.platform, &plain(&rule["peer"]["id"])?)))
-            .collect();
-        let diverted = seen.len();
-        for id in ids.map(|id| bare_id(self.platform, id)) {
-            if !id.is_empty() && !seen.contains(&id) {
-                seen.push(id);
-            }
-        }
-        seen.split_off(diverted)
+        let paired = approved.iter().filter(|approved| approved.account.eq_ignore_ascii_case(&self.account_id));
+        let ids =
+            listed.split(',').chain(paired.map(|approved| &*approved.sender)).chain(self.stored["userId"].as_str());
+        let diverted = self.routing.diversions.iter().filter_map(|binding| plain(&binding.rule["peer"]["id"]));
+        let mut seen: HashSet<String> = diverted.map(|id| bare_id(self.platform, &id)).collect();
+        ids.map(|id| bare_id(self.platform, id)).filter(|id| !id.is_empty() && seen.insert(id.clone())).collect()
     }
 }
 

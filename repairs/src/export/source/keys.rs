@@ -9,8 +9,9 @@ use openclaw::secrets::{self, Known};
 use openclaw::{Install, dotenv, service};
 use serde_json::Value;
 
+use super::Source;
+use super::channels::Channels;
 use super::models::PROVIDERS;
-use super::{Source, channels};
 
 /// Keys that the config holds for a tool, with the variable that other programs read them from.
 const TOOL_KEYS: [(&str, &str, &[&str]); 5] = [
@@ -90,7 +91,7 @@ pub fn variable_name(words: &str) -> String {
 pub fn known_secrets(install: &Install) -> Known {
     let mut known = install.known_secrets();
     logins::stores(install).secrets().for_each(|secret| known.add(secret.expose()));
-    let logins = channels::all(install).into_iter().flat_map(|channel| channel.login());
+    let logins = Channels::read(install).portable.into_iter().flat_map(|channel| channel.login());
     logins.filter(|(name, _)| secrets::is_secret_name(name)).for_each(|(_, value)| known.add(&value));
     let files =
         Env::files(&install.paths).into_iter().chain(install.agents().iter().map(|agent| agent.workspace.join(".env")));

@@ -1,6 +1,8 @@
 //! One agent as every export sees it, whichever release wrote its files.
 
+mod bindings;
 pub mod channels;
+mod common;
 pub mod entries;
 pub mod keys;
 pub mod models;
@@ -12,12 +14,13 @@ pub mod zone;
 
 use std::path::{Path, PathBuf};
 
+pub use common::Common;
 use jiff::tz::TimeZone;
 pub use keys::known_secrets;
 use openclaw::Install;
 use openclaw::agents::Agent;
 use openclaw::config::KeyPath;
-use openclaw::cron::{self, Job};
+use openclaw::cron::Job;
 use openclaw::files::{self, MIB, Optional};
 use openclaw::logins::{self, Login};
 use openclaw::secrets::Secrets;
@@ -26,6 +29,7 @@ use openclaw::sqlite::{self, Database, StoreError};
 use openclaw::wording::count;
 use serde::Serialize;
 use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
 
 use self::channels::Channel;
 use self::entries::Entry;
@@ -50,8 +54,13 @@ pub struct Source<'a> {
     /// Every cron job of the agent, and those of them that another program can run.
     pub jobs: Vec<Job>,
     pub tasks: Vec<Task>,
-    pub channels: Vec<Channel<'a>>,
+    pub channels: Vec<&'a Channel<'a>>,
     pub logins: Vec<Login>,
+    /// The dated and topical notes under `memory/`, and the agent's notes on its tools and mistakes.
+    pub notes: Vec<PathBuf>,
+    common: &'a Common<'a>,
+    /// With links resolved.
+    workspace: PathBuf,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
@@ -64,7 +73,8 @@ pub struct Identity {
 
 impl<'a> Source<'a> {
     /// What cannot be read, or suits no target, goes into the ledger.
-    pub fn read(install: &'a Install, agent: &'a Agent, secrets: &'a Secrets, ledger: &mut Ledger) -> Self {
+    pub fn read(common: &'a Common<'a>, agent: &'a Agent, ledger: &mut Ledger) -> Self {
+        let Common { install, secrets, .. } = *common;
         let mut document = |kind, names: &[&str]| {
             let path = names.iter().map(|name| agent.workspace.join(name)).find(|path| path.exists())?;
             ledger.attempt(kind, names.first()?, files::read_text(&path, TEXT_LIMIT).optional())?
@@ -78,21 +88,23 @@ impl<'a> Source<'a> {
         .map(|(kind, names)| entries::entries(&document(kind, names).unwrap_or_default()));
 
         let is_own = |skill: &Skill| !matches!(skill.source, skills::Source::Bundled | skills::Source::Plugin);
-        let (skills, built_in): (Vec<_>, Vec<_>) = skills::of_agent(install, agent).into_iter().partition(is_own);
+        let (skills, built_in): (Vec<_>, Vec<_>) = common.skills.of_agent(agent).into_iter().partition(is_own);
         if !built_in.is_empty() {
             let name = count(built_in.len(), "built-in skill");
             ledger
                 .add(Kind::Skill, name, Status::Skipped)
                 .because("they come with OpenClaw or a plugin, and use its tools");
         }
-        let mut jobs = ledger.attempt(Kind::Task, "cron jobs", cron::jobs(install)).unwrap_or_default();
-        jobs.retain(|job| tasks::runner(install, job).id == agent.id);
+        let jobs = ledger.attempt(Kind::Task, "cron jobs", common.jobs_of(agent)).unwrap_or_default();
         Self {
             identity: Identity::read(&identity, &entry_of(install, agent)["identity"], &agent.id),
             tasks: tasks::portable(&jobs, ledger),
             jobs,
-            channels: channels::of_agent(install, agent, ledger),
+            channels: common.channels.of_agent(agent, ledger),
             logins: ledger.attempt(Kind::Key, "logins", logins::of_agent(install, agent)).unwrap_or_default(),
+            notes: notes_in(&agent.workspace),
+            workspace: files::resolve(&agent.workspace),
+            common,
             install,
             agent,
             secrets,
@@ -135,17 +147,9 @@ impl<'a> Source<'a> {
             && allowed.is_none_or(|names| names.iter().any(|name| *name == *skill.name))
     }
 
-    /// The dated and topical notes under `memory/`, and the agent's notes on its tools and mistakes.
-    pub fn notes(&self) -> Vec<PathBuf> {
-        let names = ["memory", ".learnings"].into_iter().chain(Some("TOOLS.md").filter(|name| self.has_written(name)));
-        let found = names.flat_map(|name| walkdir::WalkDir::new(self.agent.workspace.join(name)).sort_by_file_name());
-        let is_note = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "md") && path.is_file();
-        found.flatten().map(walkdir::DirEntry::into_path).filter(is_note).collect()
-    }
-
     /// Whether a workspace file holds more than OpenClaw's template.
     pub fn has_written(&self, name: &str) -> bool {
-        files::read_text(&self.agent.workspace.join(name), TEXT_LIMIT).is_ok_and(|text| !template::covers(&text))
+        is_written(&self.agent.workspace.join(name))
     }
 
     /// The checklist of the agent's heartbeat, for releases that have moved HEARTBEAT.md into their database.
@@ -175,12 +179,24 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// Folders that may lie inside this agent's workspace without belonging to it.
-    pub fn foreign_folders(&self) -> Vec<PathBuf> {
-        let own = files::resolve(&self.agent.workspace);
-        let others = self.install.agents().iter().map(|agent| &agent.workspace).chain([&self.install.paths.state]);
-        others.map(|folder| files::resolve(folder)).filter(|folder| *folder != own).collect()
+    /// Whether a folder, by its resolved path, belongs to another agent or to OpenClaw, even inside this workspace.
+    pub fn is_foreign(&self, folder: &Path) -> bool {
+        self.common.is_claimed(folder) && folder != self.workspace
     }
+}
+
+fn notes_in(workspace: &Path) -> Vec<PathBuf> {
+    let walk = |name| WalkDir::new(workspace.join(name)).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
+    let is_note = |entry: &DirEntry| {
+        let is_markdown = entry.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+        is_markdown && (entry.file_type().is_file() || entry.path().is_file())
+    };
+    let found = ["memory", ".learnings"].into_iter().flat_map(walk).flatten().filter(is_note);
+    found.map(DirEntry::into_path).chain(Some(workspace.join("TOOLS.md")).filter(|tools| is_written(tools))).collect()
+}
+
+fn is_written(file: &Path) -> bool {
+    files::read_text(file, TEXT_LIMIT).is_ok_and(|text| !template::covers(&text))
 }
 
 fn entry_of<'a>(install: &'a Install, agent: &Agent) -> &'a Value {

@@ -3,8 +3,6 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use openclaw::Install;
-use openclaw::agents::Agent;
 use openclaw::cron::{Job, Payload, Schedule};
 
 use crate::export::ledger::{Kind, Ledger, Status};
@@ -23,11 +21,6 @@ pub enum Timing {
     Cron(Box<Recurrence>),
     Every { interval: Duration, anchor: Option<Timestamp> },
     At(Timestamp),
-}
-
-/// The jobs of an agent that no longer exists go with the default agent.
-pub fn runner<'a>(install: &'a Install, job: &Job) -> &'a Agent {
-    install.agents().iter().find(|agent| job.agent.as_ref() == Some(&agent.id)).unwrap_or(install.default_agent())
 }
 
 /// The jobs that need nothing of OpenClaw. The others go into the ledger.

@@ -99,10 +99,8 @@ struct Packer<'p> {
 impl Packer<'_> {
     /// Adds a file or folder as `files/NAME`. Whatever does not arrive whole gets an item of its own.
     fn tree(&mut self, kind: Kind, root: &Path, name: &Path) {
-        let mut foreign = self.source.foreign_folders();
-        foreign.push(self.source.install.paths.credentials.clone());
         let mut packed = 0;
-        for found in tree::walk(root, &foreign) {
+        for found in tree::walk(root, |folder| self.source.is_foreign(folder)) {
             let member = slashed(&Path::new("files").join(found.below(name)));
             let (status, reason) = match self.file(&found, &member) {
                 Ok(None) => continue,

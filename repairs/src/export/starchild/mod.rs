@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 use self::bundle::Bundle;
 use super::ledger::{Kind, Ledger, Status};
 use super::source::tasks::Timing;
-use super::source::{Source, zone};
+use super::source::{Common, Source, zone};
 use super::{Error, Export, Progress};
 use crate::{Action, Class, Content, Repair, Replaces};
 
@@ -47,7 +47,8 @@ pub fn plan(install: &Install, request: &Request, secrets: &Secrets, progress: &
     let agent = super::choose_agents(install, &[id])?.pop().unwrap_or(install.default_agent());
     let earlier = bundle::fingerprint_of(&request.output)?;
     let mut ledger = Ledger::new(&agent.id);
-    let source = Source::read(install, agent, secrets, &mut ledger);
+    let common = Common::read(install, secrets);
+    let source = Source::read(&common, agent, &mut ledger);
     let mut bundle = Bundle::new(&agent.id, secrets, progress);
 
     identity(&source, &mut bundle, &mut ledger);

@@ -5,7 +5,7 @@ use openclaw::Install;
 use super::Severity::{Error, Warning};
 use super::Subject;
 use crate::export::hermes::channels::whatsapp_folder;
-use crate::export::source::channels::{self, whatsapp_identity};
+use crate::export::source::channels::{Channels, whatsapp_identity};
 use crate::export::source::platforms::{PLATFORMS, Platform, WHATSAPP};
 
 /// The platforms that a profile has switched on, each with what tells its login from others.
@@ -33,7 +33,8 @@ pub fn logins(subject: &Subject) -> Vec<(&'static Platform, Option<String>)> {
 
 pub fn check(subjects: &mut [Subject], install: &Install) {
     let mut clients: Vec<(&str, String, String)> = Vec::new();
-    let in_openclaw: Vec<_> = channels::all(install)
+    let in_openclaw: Vec<_> = Channels::read(install)
+        .portable
         .iter()
         .filter_map(|channel| Some((channel.platform.name, channel.identity()?)))
         .collect();

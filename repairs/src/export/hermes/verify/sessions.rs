@@ -8,7 +8,7 @@ use openclaw::wording::count;
 
 use super::Severity::{Error, Warning};
 use super::Subject;
-use crate::export::hermes::{routing, state_db};
+use crate::export::hermes::{routing, session_map, state_db};
 
 pub fn check(subject: &mut Subject) {
     for file in files::list(&subject.home.dir).unwrap_or_default() {
@@ -26,7 +26,7 @@ pub fn check(subject: &mut Subject) {
         }
     }
     let path = subject.home.state_db();
-    let map = subject.json(routing::FILE);
+    let map = subject.json(session_map::FILE);
     let entries = map.as_object().into_iter().flatten().filter(|(key, _)| !key.starts_with('_'));
     let mut routes: BTreeMap<String, String> = entries
         .map(|(key, entry)| (key.clone(), entry["session_id"].as_str().unwrap_or_default().to_owned()))
