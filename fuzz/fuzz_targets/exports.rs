@@ -5,7 +5,6 @@
 use clawdoctor_fuzz::{parts, text};
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
-use openclaw::dotenv;
 use repairs::export::entries::entries;
 use repairs::export::hermes::env_file::EnvFile;
 use repairs::export::hermes::yaml_edit;
@@ -16,10 +15,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     match kind.as_bytes() {
         [b's', zone, ..] => fires_at_the_same_times(&source, *zone),
         [b'm', ..] => reads_memories(&source),
-        // Setting a value of several lines twice is not stable, though what is written always reads back.
-        [b'y', ..] if !value.contains('\n') => edits_yaml(&source, &value),
-        // `NAME:` starts an assignment to Node, whose rules we read by, and not to Hermes.
-        [b'e', ..] if !source.contains(':') => edits_variables(&source),
+        [b'y', ..] => edits_yaml(&source, &value),
+        [b'e', ..] => edits_variables(&source, &value),
         _ => {}
     }
 });
@@ -65,12 +62,12 @@ fn edits_yaml(yaml: &str, value: &str) {
     }
 }
 
-fn edits_variables(text: &str) {
-    let values = |text| dotenv::parse(text).into_iter().map(|found| (found.name, found.value));
-    let mut expected: std::collections::BTreeMap<_, _> = values(text).collect();
+/// The edit reads its own result back. It may give up only over a quote.
+fn edits_variables(text: &str, value: &str) {
     let mut file = EnvFile::new(text.to_owned());
-    file.set("A", "new");
-    expected.insert("A".to_owned(), "new".to_owned());
-    let edited = file.edited().unwrap();
-    assert_eq!(expected, values(&edited).collect());
+    file.set("A", value);
+    match file.edited() {
+        Ok(edited) => assert_eq!(EnvFile::new(edited.unwrap()).variables(), file.variables()),
+        Err(_) => assert!(text.contains(['\'', '"']), "{text:?} {value:?}"),
+    }
 }

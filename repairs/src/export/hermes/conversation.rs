@@ -16,7 +16,7 @@ use crate::TaskError;
 use crate::export::ledger::Kind;
 use crate::export::source::platforms::Platform;
 use crate::export::source::tree::slashed;
-use crate::export::source::{Source, TEXT_LIMIT};
+use crate::export::source::{Source, TEXT_LIMIT, with_line_feeds};
 
 const LONGEST_CHAT_TURN: usize = 1 << 20;
 /// A search hands the agent whole messages, so those of a note are kept short.
@@ -107,7 +107,7 @@ impl Conversation {
         if !text.trim().is_empty() {
             let mut merger = Merger::new(LONGEST_NOTE_TURN, each);
             merger.push(Speaker::User, &format!("[The agent's own notes from OpenClaw: {}]", self.name), self.at);
-            for paragraph in text.replace("\r\n", "\n").split("\n\n") {
+            for paragraph in with_line_feeds(&text).split("\n\n") {
                 merger.push(Speaker::User, paragraph, self.at);
             }
             merger.finish(false);

@@ -32,6 +32,8 @@ pub fn carry(source: &Source, profile: &mut Profile) {
                 .ledger
                 .add(Kind::Key, name, Status::Skipped)
                 .because("a channel's login moves with the channel, to one profile only");
+        } else if !env::is_name(&name.to_ascii_uppercase()) {
+            profile.ledger.add(Kind::Key, name, Status::Skipped).because("it is not the name of a variable");
         } else if NOT_OURS_TO_SET.iter().any(|start| name.starts_with(start))
             || matches!(name.as_str(), "PATH" | "HOME")
         {

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
-use openclaw::files;
 use openclaw::wording::count;
 use serde_json::Value;
 
-use super::profile::Profile;
+use super::profile::{Profile, text_of};
 use super::receipt::Digest;
 use crate::export::Error;
 use crate::export::ledger::{Kind, Status};
-use crate::export::source::Source;
 use crate::export::source::entries::{Entry, comparable};
+use crate::export::source::{Source, with_line_feeds};
 use crate::{Action, Content};
 
 const SEPARATOR: &str = "\n§\n";
@@ -35,12 +34,7 @@ impl Store {
 }
 
 pub fn split(text: &str) -> Vec<String> {
-    text.replace("\r\n", "\n")
-        .split(SEPARATOR)
-        .map(str::trim)
-        .filter(|entry| !entry.is_empty())
-        .map(str::to_owned)
-        .collect()
+    with_line_feeds(text).split(SEPARATOR).map(str::trim).filter(|entry| !entry.is_empty()).map(str::to_owned).collect()
 }
 
 pub fn length(entries: &[String]) -> usize {
@@ -78,8 +72,7 @@ fn fill(profile: &mut Profile, name: &str, store: &Store, ours: Vec<String>) -> 
         return Ok(ours);
     }
     let was = profile.read(store.file)?;
-    let text = files::decode(was.as_deref().unwrap_or_default());
-    let mut entries = split(&text.ok_or_else(|| files::Error::new(&profile.path(store.file), files::Cause::NotUtf8))?);
+    let mut entries = split(&text_of(&profile.path(store.file), was.as_deref())?);
     let present: HashSet<String> = entries.iter().map(|entry| comparable(entry)).collect();
     let (limit, total) = (store.limit(profile.config()), ours.len());
     let (mut used, mut status, mut overflow) = (length(&entries), Status::Unchanged, Vec::new());

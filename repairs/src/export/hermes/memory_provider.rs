@@ -2,8 +2,10 @@
 
 use openclaw::files::{self, MIB};
 use openclaw::hermes::Home;
-use openclaw::{Install, config, dotenv};
+use openclaw::{Install, config};
 use serde_json::Value;
+
+use super::env_file::EnvFile;
 
 /// A provider, its settings file, and the keys and variables that would point it away from its maker's servers.
 const HOSTED: [(&str, &str, &[&str]); 5] = [
@@ -14,14 +16,10 @@ const HOSTED: [(&str, &str, &[&str]); 5] = [
     ("retaindb", "retaindb.json", &["RETAINDB_BASE_URL"]),
 ];
 
-pub fn warning(home: &Home, config: &Value, install: &Install) -> Option<String> {
+pub fn warning(home: &Home, config: &Value, env: &EnvFile, install: &Install) -> Option<String> {
     let name = config["memory"]["provider"].as_str()?;
-    let variables = dotenv::read(&home.env_file()).unwrap_or_default();
-    let variable = |name: &str| {
-        variables.iter().rfind(|found| found.name == name && !found.value.is_empty()).map(|found| found.value.as_str())
-    };
     let is_cloud = match HOSTED.iter().find(|(hosted, ..)| *hosted == name) {
-        None => name == "byterover" && variable("BRV_API_KEY").is_some(),
+        None => name == "byterover" && env.get("BRV_API_KEY").is_some(),
         Some((_, file, keys)) => {
             let places = [
                 home.dir.join(file),
@@ -34,7 +32,7 @@ pub fn warning(home: &Home, config: &Value, install: &Install) -> Option<String>
                 .unwrap_or_default();
             !keys
                 .iter()
-                .filter_map(|key| settings[key].as_str().or_else(|| variable(key)))
+                .filter_map(|key| settings[key].as_str().or_else(|| env.get(key)))
                 .any(|value| is_self_hosted(name, value))
         }
     };

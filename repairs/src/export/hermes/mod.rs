@@ -31,9 +31,10 @@ use std::path::{Path, PathBuf};
 use openclaw::agents::Agent;
 use openclaw::hermes::{self, Home};
 use openclaw::secrets::{Known, Secrets, is_secret_name};
-use openclaw::{Install, dotenv, files, gateway, parallel};
+use openclaw::{Install, files, gateway, parallel};
 pub use verify::{Finding, verify};
 
+use self::env_file::EnvFile;
 use self::profile::Profile;
 use super::ledger::Ledger;
 use super::source::{Common, Source};
@@ -62,11 +63,8 @@ pub fn known_secrets(home: &Home) -> Known {
     let mut known = Known::default();
     for home in [home.root()].into_iter().chain(home.profiles()) {
         known.add_from(&home.config().map(|config| config.value).unwrap_or_default());
-        dotenv::read(&home.env_file())
-            .unwrap_or_default()
-            .iter()
-            .filter(|found| is_secret_name(&found.name))
-            .for_each(|found| known.add(&found.value));
+        let secrets = EnvFile::of(&home);
+        secrets.variables().iter().filter(|(name, _)| is_secret_name(name)).for_each(|(_, value)| known.add(value));
     }
     known
 }
@@ -99,7 +97,8 @@ pub fn plan(install: &Install, request: &Request, secrets: &Secrets, progress: &
 
 /// One agent's part of the export.
 fn conclude(source: &Source, profile: Profile) -> Result<Export, Error> {
-    let warnings = Vec::from_iter(memory_provider::warning(&profile.home, profile.config(), source.install));
+    let warnings =
+        Vec::from_iter(memory_provider::warning(&profile.home, profile.config(), &profile.env, source.install));
     let summary = format!("Export agent {} to the Hermes profile {}", source.agent.id, profile.name());
     let bytes = profile.bytes;
     let (items, actions) = profile.finish()?;
@@ -139,4 +138,9 @@ fn profile_for(agent: &Agent, target: &Home, is_alone: bool) -> Home {
     } else {
         target.profile(&agent.id)
     }
+}
+
+/// How the lines of a file end that we add to.
+fn line_end(text: &str) -> &'static str {
+    ["\r\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n")
 }

@@ -47,7 +47,7 @@ pub struct Profile<'a> {
     config: Value,
     settings: Vec<Setting>,
     config_text: Option<String>,
-    env_text: Option<String>,
+    env_bytes: Option<Vec<u8>>,
     receipt_bytes: Option<Vec<u8>>,
 }
 
@@ -66,7 +66,10 @@ impl<'a> Profile<'a> {
                 format!("has a key twice: {twice}. Merge the two, then export again"),
             ));
         }
-        let (config_text, env_text) = (exact_text(&home.config_file())?, exact_text(&home.env_file())?);
+        let config_text = exact_text(&home.config_file())?;
+        // Hermes would take a byte order mark for a part of the first name, so that is not kept.
+        let env_bytes = files::read(&home.env_file(), FILE_LIMIT).optional()?;
+        let env = EnvFile::new(text_of(&home.env_file(), env_bytes.as_deref())?);
         let (receipt, receipt_bytes) = Receipt::read(&home)?;
         Ok(Self {
             root: files::resolve(&home.root().dir),
@@ -77,12 +80,12 @@ impl<'a> Profile<'a> {
             progress: progress.clone(),
             bytes: 0,
             receipt,
-            env: EnvFile::new(env_text.clone().unwrap_or_default()),
+            env,
             actions: Vec::new(),
             config: config.value,
             settings: Vec::new(),
             config_text,
-            env_text,
+            env_bytes,
             receipt_bytes,
         })
     }
@@ -241,20 +244,23 @@ impl<'a> Profile<'a> {
 
     /// The items, and the actions that carry them.
     pub fn finish(mut self) -> Result<(Vec<Item>, Vec<Action>), Error> {
-        let as_bytes = |text: Option<String>| text.map(String::into_bytes);
         let (config_file, env_file) = (self.home.config_file(), self.home.env_file());
         if !self.settings.is_empty() {
             // Without it, Hermes takes a config for one of its very first version.
             self.settings.extend(self.config_text.is_none().then(|| (keys("_config_version"), CONFIG_VERSION.into())));
             let text = yaml_edit::apply(self.config_text.as_deref().unwrap_or_default(), &self.settings)
                 .map_err(|error| Error::refused(&config_file, error.to_string()))?;
-            self.actions.push(Action::write(config_file, Content::text(text), as_bytes(self.config_text)));
+            self.actions.push(Action::write(
+                config_file,
+                Content::text(text),
+                self.config_text.map(String::into_bytes),
+            ));
         }
-        if let Some(text) = self.env.edited() {
+        if let Some(text) = self.env.edited().map_err(|error| Error::refused(&env_file, error.to_string()))? {
             if Access::at(&env_file).is_some_and(Access::is_shared) {
                 self.actions.push(Action::Chmod { path: env_file.clone(), mode: PRIVATE_FILE });
             }
-            self.actions.push(Action::write(env_file, Content::Opaque(text.into()), as_bytes(self.env_text)));
+            self.actions.push(Action::write(env_file, Content::Opaque(text.into()), self.env_bytes));
         }
         if !self.actions.is_empty() {
             let mut receipt =
@@ -281,4 +287,9 @@ fn chosen(path: &[String], value: &Value) -> Value {
 fn exact_text(path: &Path) -> Result<Option<String>, files::Error> {
     let bytes = files::read(path, FILE_LIMIT).optional()?;
     bytes.map(String::from_utf8).transpose().map_err(|_| files::Error::new(path, files::Cause::NotUtf8))
+}
+
+/// The text of a file that was read, which is empty if there was none.
+pub fn text_of(path: &Path, bytes: Option<&[u8]>) -> Result<String, files::Error> {
+    files::decode(bytes.unwrap_or_default()).ok_or_else(|| files::Error::new(path, files::Cause::NotUtf8))
 }

@@ -77,7 +77,9 @@ impl<'a> Source<'a> {
         let Common { install, secrets, .. } = *common;
         let mut document = |kind, names: &[&str]| {
             let path = names.iter().map(|name| agent.workspace.join(name)).find(|path| path.exists())?;
-            ledger.attempt(kind, names.first()?, files::read_text(&path, TEXT_LIMIT).optional())?
+            ledger
+                .attempt(kind, names.first()?, files::read_text(&path, TEXT_LIMIT).optional())?
+                .map(|text| with_line_feeds(&text))
         };
         let soul = document(Kind::Persona, &["SOUL.md"]).filter(|soul| !soul.trim().is_empty());
         let [identity, user, memory] = [
@@ -195,8 +197,13 @@ fn notes_in(workspace: &Path) -> Vec<PathBuf> {
     found.map(DirEntry::into_path).chain(Some(workspace.join("TOOLS.md")).filter(|tools| is_written(tools))).collect()
 }
 
+/// `text` with every line ending in a line feed, however it was saved.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 fn is_written(file: &Path) -> bool {
-    files::read_text(file, TEXT_LIMIT).is_ok_and(|text| !template::covers(&text))
+    files::read_text(file, TEXT_LIMIT).is_ok_and(|text| !template::covers(&with_line_feeds(&text)))
 }
 
 fn entry_of<'a>(install: &'a Install, agent: &Agent) -> &'a Value {

@@ -18,7 +18,7 @@ pub fn check(subject: &mut Subject, install: &Install) {
         models(subject);
     }
     memories(subject);
-    if let Some(warning) = memory_provider::warning(&subject.home, &subject.config, install) {
+    if let Some(warning) = memory_provider::warning(&subject.home, &subject.config, &subject.env, install) {
         subject.report(
             Warning,
             "hermes/memory-provider",

@@ -38,7 +38,7 @@ struct Subject {
 
 impl Subject {
     fn open(home: Home) -> Self {
-        let env = EnvFile::new(files::read_text(&home.env_file(), 8 * MIB).unwrap_or_default());
+        let env = EnvFile::of(&home);
         let read = home.config();
         let mut subject = Self { home, config: Value::Null, env, findings: Vec::new() };
         match read {
