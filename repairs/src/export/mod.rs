@@ -46,8 +46,8 @@ pub enum Error {
     NoInstall(PathBuf),
     #[error("{0}\nRepair the config first: clawdoctor --repair")]
     Config(String),
-    #[error("{0}")]
-    Hermes(String),
+    #[error(transparent)]
+    Hermes(#[from] openclaw::hermes::ConfigError),
     #[error("there is no agent {wanted:?}; the agents are {known}")]
     UnknownAgent { wanted: String, known: String },
     #[error("{} {why}", path.display())]

@@ -3,6 +3,7 @@
 mod archive;
 mod bedrock;
 mod channels;
+mod config_file;
 mod conversation;
 mod cron;
 pub mod env_file;

@@ -9,26 +9,17 @@ use openclaw::hermes::Home;
 use serde_json::Value;
 
 use super::Request;
+use super::config_file::{ConfigFile, chosen, keys};
 use super::env_file::EnvFile;
 use super::receipt::{Digest, Receipt};
-use super::yaml_edit::{self, Setting};
+use super::yaml_edit::Setting;
 use crate::export::ledger::{Item, Ledger, Status};
 use crate::export::source::tree::slashed;
 use crate::export::{Error, Progress};
 use crate::{Action, Content, Replaces, Write};
 
-/// The version of Hermes 0.19's config, whose keys we write.
-const CONFIG_VERSION: u32 = 33;
 const FILE_LIMIT: u64 = 64 * MIB;
 const COPY_BUFFER: usize = 256 * 1024;
-
-/// What Hermes's installer writes for a choice that nobody has made.
-const UNCHOSEN: [(&str, &[&str]); 4] = [
-    ("terminal.cwd", &[".", "auto", "cwd"]),
-    ("terminal.backend", &["local"]),
-    ("model.provider", &["auto"]),
-    ("approvals.mode", &["smart"]),
-];
 
 pub struct Profile<'a> {
     pub home: Home,
@@ -44,9 +35,7 @@ pub struct Profile<'a> {
     pub receipt: Receipt,
     pub env: EnvFile,
     pub actions: Vec<Action>,
-    config: Value,
-    settings: Vec<Setting>,
-    config_text: Option<String>,
+    config: ConfigFile,
     env_bytes: Option<Vec<u8>>,
     receipt_bytes: Option<Vec<u8>>,
 }
@@ -59,14 +48,7 @@ impl<'a> Profile<'a> {
         ledger: Ledger,
         progress: &Progress,
     ) -> Result<Self, Error> {
-        let config = home.config().map_err(|error| Error::Hermes(error.to_string()))?;
-        if let Some(twice) = config.duplicates.first() {
-            return Err(Error::refused(
-                home.config_file(),
-                format!("has a key twice: {twice}. Merge the two, then export again"),
-            ));
-        }
-        let config_text = exact_text(&home.config_file())?;
+        let config = ConfigFile::read(&home)?;
         // Hermes would take a byte order mark for a part of the first name, so that is not kept.
         let env_bytes = files::read(&home.env_file(), FILE_LIMIT).optional()?;
         let env = EnvFile::new(text_of(&home.env_file(), env_bytes.as_deref())?);
@@ -82,9 +64,7 @@ impl<'a> Profile<'a> {
             receipt,
             env,
             actions: Vec::new(),
-            config: config.value,
-            settings: Vec::new(),
-            config_text,
+            config,
             env_bytes,
             receipt_bytes,
         })
@@ -96,7 +76,7 @@ impl<'a> Profile<'a> {
 
     /// `config.yaml` with the settings made so far.
     pub fn config(&self) -> &Value {
-        &self.config
+        self.config.value()
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -174,32 +154,32 @@ impl<'a> Profile<'a> {
     }
 
     fn set_keys(&mut self, settings: Vec<Setting>) -> Status {
-        let ours: Vec<Value> = settings.iter().map(|(path, value)| chosen(path, value)).collect();
-        let theirs: Vec<Value> = settings.iter().map(|(path, _)| chosen(path, self.at(path))).collect();
+        let ours: Vec<Value> = settings.iter().map(|(path, value)| chosen(path, value).clone()).collect();
+        let theirs: Vec<Value> = settings.iter().map(|(path, _)| self.config.choice(path).clone()).collect();
         let is_free =
             ours.iter().zip(&theirs).all(|(ours, theirs)| theirs.is_null() || theirs == ours) && ours != theirs;
         let key = format!("config:{}", settings.first().map(|(path, _)| path.join(".")).unwrap_or_default());
         let status =
             self.settle(key, Digest::of_value(&ours.into()), (!is_free).then(|| Digest::of_value(&theirs.into())));
         if status == Status::Carried {
-            settings.into_iter().for_each(|(path, value)| self.put(path, value));
+            settings.into_iter().for_each(|(path, value)| self.config.put(path, value));
         }
         status
     }
 
     /// Empties a setting if it is there. Its line and comments stay.
     pub fn clear(&mut self, path: &str) {
-        if !self.at(&keys(path)).is_null() {
-            self.put(keys(path), "".into());
+        if !self.config.choice(&keys(path)).is_null() {
+            self.config.put(keys(path), "".into());
         }
     }
 
     /// Adds to a list of `config.yaml`, after what it has.
     pub fn append(&mut self, path: &str, item: Value) -> Status {
         let keys = keys(path);
-        let mut list = match self.at(&keys) {
+        let mut list = match self.config.choice(&keys) {
             Value::Array(list) => list.clone(),
-            other if chosen(&keys, other).is_null() => Vec::new(),
+            Value::Null => Vec::new(),
             single => vec![single.clone()],
         };
         let ours = Digest::of_value(&item);
@@ -207,24 +187,9 @@ impl<'a> Profile<'a> {
         let status = self.settle(format!("config:{path}:{}", ours.as_str()), ours, theirs);
         if status == Status::Carried {
             list.push(item);
-            self.put(keys, list.into());
+            self.config.put(keys, list.into());
         }
         status
-    }
-
-    fn at(&self, path: &[String]) -> &Value {
-        match path.iter().fold(&self.config, |parent, key| &parent[key]) {
-            // `model: NAME` is short for `model.default`.
-            Value::Null if path == ["model", "default"] && self.config["model"].is_string() => &self.config["model"],
-            value => value,
-        }
-    }
-
-    fn put(&mut self, path: Vec<String>, value: Value) {
-        if *path.iter().fold(&self.config, |parent, key| &parent[key]) != value {
-            yaml_edit::set_value(&mut self.config, &path, value.clone());
-            self.settings.push((path, value));
-        }
     }
 
     pub fn set_variable(&mut self, name: &str, value: &str) -> Status {
@@ -244,18 +209,8 @@ impl<'a> Profile<'a> {
 
     /// The items, and the actions that carry them.
     pub fn finish(mut self) -> Result<(Vec<Item>, Vec<Action>), Error> {
-        let (config_file, env_file) = (self.home.config_file(), self.home.env_file());
-        if !self.settings.is_empty() {
-            // Without it, Hermes takes a config for one of its very first version.
-            self.settings.extend(self.config_text.is_none().then(|| (keys("_config_version"), CONFIG_VERSION.into())));
-            let text = yaml_edit::apply(self.config_text.as_deref().unwrap_or_default(), &self.settings)
-                .map_err(|error| Error::refused(&config_file, error.to_string()))?;
-            self.actions.push(Action::write(
-                config_file,
-                Content::text(text),
-                self.config_text.map(String::into_bytes),
-            ));
-        }
+        self.actions.extend(self.config.into_action()?);
+        let env_file = self.home.env_file();
         if let Some(text) = self.env.edited().map_err(|error| Error::refused(&env_file, error.to_string()))? {
             if Access::at(&env_file).is_some_and(Access::is_shared) {
                 self.actions.push(Action::Chmod { path: env_file.clone(), mode: PRIVATE_FILE });
@@ -263,30 +218,13 @@ impl<'a> Profile<'a> {
             self.actions.push(Action::write(env_file, Content::Opaque(text.into()), self.env_bytes));
         }
         if !self.actions.is_empty() {
-            let mut receipt =
-                serde_json::to_vec_pretty(&self.receipt).map_err(|error| Error::Hermes(error.to_string()))?;
+            let mut receipt = serde_json::to_vec_pretty(&self.receipt)
+                .map_err(|error| Error::refused(Receipt::path(&self.home), error.to_string()))?;
             receipt.shrink_to_fit();
             self.actions.push(Action::write(Receipt::path(&self.home), Content::Opaque(receipt), self.receipt_bytes));
         }
         Ok((self.ledger.into_items(), self.actions))
     }
-}
-
-fn keys(path: &str) -> Vec<String> {
-    path.split('.').map(String::from).collect()
-}
-
-/// `value`, or null if it is only a stand-in for a choice.
-fn chosen(path: &[String], value: &Value) -> Value {
-    let is_stand_in =
-        |text: &str| UNCHOSEN.iter().any(|(at, stand_ins)| at.split('.').eq(path) && stand_ins.contains(&text));
-    if value.as_str().is_some_and(|text| text.is_empty() || is_stand_in(text)) { Value::Null } else { value.clone() }
-}
-
-/// A file that is edited in place, so that its byte order mark must stay.
-fn exact_text(path: &Path) -> Result<Option<String>, files::Error> {
-    let bytes = files::read(path, FILE_LIMIT).optional()?;
-    bytes.map(String::from_utf8).transpose().map_err(|_| files::Error::new(path, files::Cause::NotUtf8))
 }
 
 /// The text of a file that was read, which is empty if there was none.

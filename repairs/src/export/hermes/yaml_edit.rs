@@ -18,10 +18,14 @@ pub type Setting = (Vec<String>, Value);
 /// `text` with `settings` set. The result is read back, so a wrong edit is never written.
 pub fn apply(text: &str, settings: &[Setting]) -> Result<String, Uneditable> {
     let mut expected = yaml::parse(text).map_err(|_| Uneditable)?.value;
-    for (path, value) in settings {
+    let settings: Vec<_> = settings.iter().filter(|(path, value)| value_at(&expected, path) != Some(value)).collect();
+    for (path, value) in &settings {
         set_value(&mut expected, path, value.clone());
     }
-    let line_end = ["\r\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+    if settings.is_empty() {
+        return Ok(text.to_owned());
+    }
+    let line_end = super::line_end(text);
     let body = text.trim_start_matches(BOM).replace(line_end, "\n");
     let mut edited = if body.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
         let comments: String = body.lines().flat_map(|line| [line, "\n"]).collect();
@@ -40,6 +44,10 @@ pub fn apply(text: &str, settings: &[Setting]) -> Result<String, Uneditable> {
     }
     let read_back = yaml::parse(&edited).map_err(|_| Uneditable)?;
     (read_back.value == expected && read_back.duplicates.is_empty()).then_some(edited).ok_or(Uneditable)
+}
+
+pub fn value_at<'v>(root: &'v Value, path: &[String]) -> Option<&'v Value> {
+    path.iter().try_fold(root, |parent, key| parent.get(key))
 }
 
 pub fn set_value(parent: &mut Value, path: &[String], value: Value) {
@@ -75,8 +83,10 @@ fn node(value: &Value) -> Result<YamlNode, Uneditable> {
         .ok_or(Uneditable)
 }
 
+/// Each string on one line: a block of text would depend on how deep it is put, and on what follows it.
 fn render(value: &Value) -> Result<String, Uneditable> {
-    serde_saphyr::to_string(value).map_err(|_| Uneditable)
+    serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { prefer_block_scalars: false })
+        .map_err(|_| Uneditable)
 }
 
 #[cfg(test)]
@@ -98,6 +108,16 @@ mod tests {
             edited,
             "# mine\nterminal:\n    # where\n    cwd: /work  # relative\n    timeout: 5\nproviders:\n  box:\n    base_url: http://box\n\n# end\n"
         );
+    }
+
+    #[test]
+    fn a_value_of_several_lines_is_set_once_and_can_be_replaced() {
+        for text in ["", "a:\n  b: |\n    old\n    text\n  c: 1\nd: 2\n", "a:\n    c: 1 # one\n"] {
+            let settings = [("a.b", json!("one\n  two\n\n"))];
+            let edited = edit(text, &settings);
+            assert_eq!(edit(&edited, &settings), edited);
+            assert!(edit(&edited, &[("a.b", json!("plain"))]).contains("b: plain\n"));
+        }
     }
 
     #[test]
