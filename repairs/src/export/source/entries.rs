@@ -3,12 +3,18 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use openclaw::skills::split_front_matter;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::template;
 
 /// A list item this short reads as the title of the items below it.
 const LONGEST_TITLE: usize = 60;
+/// In characters. Every entry below a title repeats it, so it is cut off here.
+const LONGEST_TOPIC: usize = 200;
+/// In characters, of the `Name` in `Name: Alice`.
+const LONGEST_LABEL: usize = 24;
+const COLONS: [char; 2] = [':', '：'];
 
 /// One paragraph, list item, table row or code block.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,7 +33,7 @@ impl Entry {
 
     /// The value, if this is a line such as `- **Name:** Alice` with one of `labels`.
     pub fn field(&self, labels: &[&str]) -> Option<&str> {
-        let (label, value) = self.text.split_once([':', '：'])?;
+        let (label, value) = self.text.split_once(COLONS)?;
         let is_wanted = labels.iter().any(|wanted| label.trim().eq_ignore_ascii_case(wanted));
         Some(value.trim()).filter(|value| is_wanted && !value.is_empty())
     }
@@ -35,16 +41,20 @@ impl Entry {
 
 /// The entries of `markdown` in order, without duplicates, superseded directives or OpenClaw's template text.
 pub fn entries(markdown: &str) -> Vec<Entry> {
+    let markdown = without_front_matter(markdown);
     let mut reader = Reader { markdown, ..Reader::default() };
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let front_matter_is_real = markdown.starts_with("---");
-    let options = if front_matter_is_real { options } else { Options::ENABLE_TABLES };
-    for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
+    for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
         reader.read(&event, range);
     }
     let mut seen = HashSet::new();
     reader.entries.retain(|entry| seen.insert(comparable(&entry.titled(&entry.text))));
     reader.entries
+}
+
+/// Rules around anything but `key: value` lines are only rules.
+pub fn without_front_matter(markdown: &str) -> &str {
+    let is_real = |(front, _): &(&str, &str)| front.lines().next().is_some_and(has_label);
+    split_front_matter(markdown).filter(is_real).map_or(markdown, |(_, body)| body)
 }
 
 /// What two entries have in common if they differ only in case, spacing or a final stop.
@@ -59,8 +69,10 @@ struct Reader<'a> {
     /// Where the inline text of the current block is.
     block: Option<Range<usize>>,
     headings: Vec<(usize, String)>,
-    /// The title that each open list item gives to its children.
-    items: Vec<String>,
+    /// The title of each open list or table, which may be empty.
+    containers: Vec<String>,
+    /// The block just before, which may be the title of the next: "Never do this:".
+    lead_in: String,
     columns: Vec<String>,
     cells: Vec<String>,
     superseded: bool,
@@ -70,28 +82,27 @@ impl Reader<'_> {
     fn read(&mut self, event: &Event<'_>, range: Range<usize>) {
         match event {
             Event::End(TagEnd::Heading(level)) => {
-                let (level, title) = (*level as usize, self.take_text());
+                let (level, title) = (*level as usize, self.take_lines().join(" "));
                 self.headings.retain(|(above, _)| *above < level);
-                self.headings.push((level, title));
+                self.headings.push((level, clipped(&title)));
+                self.lead_in.clear();
             }
-            Event::Start(Tag::Item) => self.items.push(String::new()),
+            Event::Start(Tag::List(_) | Tag::Table(_)) => {
+                self.end_block();
+                let title = std::mem::take(&mut self.lead_in);
+                let is_short_item = !self.containers.is_empty() && title.len() <= LONGEST_TITLE;
+                self.containers.push(if title.ends_with(COLONS) || is_short_item { title } else { String::new() });
+            }
+            Event::End(TagEnd::List(_) | TagEnd::Table) => _ = self.containers.pop(),
             Event::End(TagEnd::Item) => {
                 self.end_block();
-                self.items.pop();
-            }
-            Event::Start(Tag::List(_)) => {
-                let title = self.end_block();
-                if let Some(item) =
-                    self.items.last_mut().filter(|_| title.ends_with(':') || title.len() <= LONGEST_TITLE)
-                {
-                    *item = title;
-                }
+                self.lead_in.clear();
             }
             Event::End(TagEnd::TableCell) => {
-                let cell = self.take_text();
+                let cell = self.take_lines().join(" ");
                 self.cells.push(cell);
             }
-            Event::End(TagEnd::TableHead) => self.columns = std::mem::take(&mut self.cells),
+            Event::End(TagEnd::TableHead) => self.columns = self.cells.drain(..).map(|cell| clipped(&cell)).collect(),
             Event::End(TagEnd::TableRow) => {
                 let cells = self.columns.iter().zip(self.cells.drain(..)).filter(|(_, cell)| !cell.is_empty());
                 let row: Vec<String> = cells.map(|(column, cell)| format!("{column}: {cell}")).collect();
@@ -102,6 +113,7 @@ impl Reader<'_> {
                 if !template::covers(code) {
                     self.push(code.trim().lines().collect::<Vec<_>>().join("\n"), true);
                 }
+                self.lead_in.clear();
             }
             Event::Start(Tag::HtmlBlock) => {
                 self.end_block();
@@ -115,10 +127,7 @@ impl Reader<'_> {
                     None => self.block = Some(range),
                 }
             }
-            Event::End(TagEnd::MetadataBlock(_)) => self.block = None,
-            Event::Start(
-                Tag::Paragraph | Tag::CodeBlock(_) | Tag::Heading { .. } | Tag::BlockQuote(_) | Tag::Table(_),
-            )
+            Event::Start(Tag::Paragraph | Tag::CodeBlock(_) | Tag::Heading { .. } | Tag::BlockQuote(_))
             | Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {
                 self.end_block();
             }
@@ -133,20 +142,29 @@ impl Reader<'_> {
         }
     }
 
-    /// The current block on one line, less its template lines. A label stays, as its value may follow on the next line.
-    fn take_text(&mut self) -> String {
+    /// The lines of the current block, less the template's. A label stays, as its value may follow on the next line.
+    fn take_lines(&mut self) -> Vec<String> {
         let source = self.block.take().and_then(|block| self.markdown.get(block)).unwrap_or_default();
         let lines = source.lines().map(|line| without_bold(line.trim_start_matches([' ', '\t', '>']).trim()));
-        lines.filter(|line| line.ends_with(':') || !template::covers(line)).collect::<Vec<_>>().join(" ")
+        lines.filter(|line| line.ends_with(':') || !template::covers(line)).collect()
     }
 
-    fn end_block(&mut self) -> String {
-        let text = self.take_text();
-        let is_bare_label = text.ends_with(':') && (text.len() <= LONGEST_TITLE || template::covers(&text));
-        if !is_bare_label {
-            self.push(text.clone(), false);
+    /// A block is one entry, unless it is a form with a field on each line.
+    fn end_block(&mut self) {
+        let lines = self.take_lines();
+        let is_form = lines.first().is_some_and(|line| has_label(line));
+        let mut last = None;
+        for text in lines.chunk_by(|_, next| !(is_form && has_label(next))).map(|field| field.join(" ")) {
+            last = Some(clipped(&text));
+            if is_bare_label(&text) {
+                self.lead_in = clipped(&text);
+            } else {
+                self.push(text, false);
+            }
         }
-        text
+        if let Some(last) = last {
+            self.lead_in = last;
+        }
     }
 
     fn push(&mut self, text: String, is_code: bool) {
@@ -160,26 +178,43 @@ impl Reader<'_> {
         let headings =
             self.headings.iter().filter(|(level, title)| !is_file_title(*level, title)).map(|(_, title)| title);
         let titles = headings
-            .chain(&self.items)
-            .map(|title| title.trim_end_matches([':', '.', '?', '!']))
+            .chain(&self.containers)
+            .chain(Some(&self.lead_in).filter(|title| is_bare_label(title)))
+            .map(|title| title.trim_end_matches([':', '：', '.', '?', '!']))
             .filter(|title| !title.is_empty());
         self.entries.push(Entry { topic: titles.collect::<Vec<_>>().join(" > "), text, is_code });
     }
 }
 
+/// Whether a line starts as `Name: Alice` does.
+fn has_label(line: &str) -> bool {
+    let label = line.split_once(": ").or(line.split_once('：')).map(|(label, _)| label).or(line.strip_suffix(':'));
+    label.is_some_and(|label| label.starts_with(char::is_alphabetic) && label.chars().count() <= LONGEST_LABEL)
+}
+
+/// Whether `text` says nothing by itself, and only announces what follows.
+fn is_bare_label(text: &str) -> bool {
+    text.ends_with(COLONS) && (text.len() <= LONGEST_TITLE || template::covers(text))
+}
+
+/// The start of a title, with its closing colon.
+fn clipped(title: &str) -> String {
+    let mut chars = title.chars();
+    let start: String = chars.by_ref().take(LONGEST_TOPIC).collect();
+    start.chars().chain(chars.next_back().filter(|last| COLONS.contains(last))).collect()
+}
+
 /// Drops bold markers, but not the stars of a glob or of inline code.
 fn without_bold(line: &str) -> String {
-    let mut plain = line.to_owned();
-    let bold = Parser::new(line).into_offset_iter().filter(|(event, _)| matches!(event, Event::Start(Tag::Strong)));
-    let mut markers: Vec<usize> = bold
-        .flat_map(|(_, range)| [range.start, range.end - 2])
-        .filter(|at| line.get(*at..at + 2) == Some("**"))
-        .collect();
-    markers.sort_unstable();
-    for at in markers.into_iter().rev() {
-        plain.replace_range(at..at + 2, "");
+    const MARKER: &str = "**";
+    if !line.contains(MARKER) {
+        return line.to_owned();
     }
-    plain
+    let bold = Parser::new(line).into_offset_iter().filter(|(event, _)| matches!(event, Event::Start(Tag::Strong)));
+    let starts = bold.flat_map(|(_, range)| [range.start, range.end - MARKER.len()]);
+    let markers = starts.filter(|at| line.get(*at..at + MARKER.len()) == Some(MARKER));
+    let dropped: HashSet<usize> = markers.flat_map(|at| at..at + MARKER.len()).collect();
+    line.char_indices().filter(|(at, _)| !dropped.contains(at)).map(|(_, c)| c).collect()
 }
 
 #[cfg(test)]
@@ -202,6 +237,35 @@ mod tests {
         ];
         assert_eq!(read(markdown), expected);
         assert_eq!(read(&markdown.replace('\n', "\r\n")), expected);
+    }
+
+    #[test]
+    fn a_lead_in_stays_with_what_it_announces() {
+        for (markdown, expected) in [
+            (
+                "Never do these:\n\n- Deploy on Friday\n\nBe kind.\n",
+                &["Never do these: Deploy on Friday", "Be kind."][..],
+            ),
+            ("- Avoid:\n\n  - Nuts\n\n- Tea\n", &["Avoid: Nuts", "Tea"]),
+            ("Do not run:\n```\nmake wipe\n```\nAsk.\n", &["Do not run: make wipe", "Ask."]),
+            ("Old address:\n\n> 1 Elm Street\n\nAsk.\n", &["Old address: 1 Elm Street", "Ask."]),
+            ("禁止：\n- 周五发布\n", &["禁止: 周五发布"]),
+        ] {
+            assert_eq!(read(markdown), expected);
+        }
+    }
+
+    #[test]
+    fn a_form_without_bullets_has_one_field_on_each_line() {
+        let form = entries("**Name:** Alice\n**Timezone:** Asia/Tokyo,\nmostly\n");
+        assert_eq!(form[0].field(&["name"]), Some("Alice"));
+        assert_eq!(form[1].field(&["timezone"]), Some("Asia/Tokyo, mostly"));
+    }
+
+    #[test]
+    fn text_between_two_rules_is_no_front_matter() {
+        assert_eq!(read("---\ntitle: x\n---\n- Apples\n\n---\n- Pears\n---\n"), ["Apples", "Pears"]);
+        assert_eq!(read("---\n- Apples\n---\n- Pears\n"), ["Apples", "Pears"]);
     }
 
     #[test]

@@ -16,13 +16,13 @@ const MOST_SENTENCES: usize = 3;
 const SNIPPETS: &str = "files/openclaw/memory-snippets.md";
 
 pub fn add(source: &Source, bundle: &mut Bundle, ledger: &mut Ledger) {
-    // A time zone that cannot be read stays a memory.
-    let is_setting = |entry: &&Entry| {
-        SETTINGS.iter().any(|labels| {
-            entry.field(labels).is_some_and(|value| *labels != zone::LABELS || zone::parse(value).is_some())
-        })
-    };
-    let user: Vec<&Entry> = source.user.iter().filter(|entry| !is_setting(entry)).collect();
+    // Only the first name is the user's, and a time zone that cannot be read stays a memory.
+    let settings = SETTINGS.map(|labels| {
+        let (at, value) = source.user.iter().enumerate().find_map(|(at, entry)| Some((at, entry.field(labels)?)))?;
+        (labels != zone::LABELS || zone::parse(value).is_some()).then_some(at)
+    });
+    let user = source.user.iter().enumerate().filter(|(at, _)| !settings.contains(&Some(*at)));
+    let user: Vec<&Entry> = user.map(|(_, entry)| entry).collect();
     let mut seen = HashSet::new();
     let mut snippets = Vec::new();
     // Starchild's importer chooses among the entries past these numbers of characters.

@@ -1,18 +1,17 @@
 //! The soul, within Starchild's limit. What is past it goes into the workspace.
 
-use openclaw::skills::split_front_matter;
-
 use super::bundle::Bundle;
 use super::scrub;
 use crate::export::ledger::{Kind, Ledger, Status};
 use crate::export::source::Source;
+use crate::export::source::entries::without_front_matter;
 
-pub const MOST_LINES: usize = 50;
+const MOST_LINES: usize = 50;
 const REST: &str = "openclaw/soul-continued.md";
 
 pub fn add(source: &Source, bundle: &mut Bundle, ledger: &mut Ledger) {
     let Some(soul) = &source.soul else { return };
-    let soul = scrub::mask(source.secrets, split_front_matter(soul).map_or(soul, |(_, body)| body));
+    let soul = scrub::mask(source.secrets, without_front_matter(soul));
     let lines: Vec<&str> = soul.trim().lines().collect();
     let (kept, rest) = lines.split_at(cut(&lines));
     let pointer =
