@@ -1,6 +1,6 @@
 //! What arrives in a new Hermes home.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::fleet::*;
 use crate::support::Home;
@@ -231,4 +231,50 @@ fn the_record_is_three_files_and_remembers_patches_across_an_upgrade() {
     home.run("export hermes --verify --to elsewhere").exits(1).says("shop-patch:slow-start is no longer in");
     home.run(&format!("{EXPORT} --agent main --to elsewhere")).exits(0);
     assert!(record("patches").contains("issues/12 | gone from the code |"));
+}
+
+#[test]
+fn a_workspace_that_is_the_state_folder_takes_no_logins_along() {
+    let home = fleet();
+    configure(&home, json!({ "agents": { "list": [{ "id": "main", "workspace": "~/.openclaw" }] } }));
+    home.write(".openclaw/plan.md", "Our plan");
+    home.run("export hermes --yes").exits(0);
+    assert_eq!(holding(&home, ".hermes", "Our plan"), ["workspace/plan.md"]);
+    assert_eq!(holding(&home, ".hermes", SECRET), [""; 0]);
+}
+
+#[test]
+fn a_job_whose_day_never_comes_is_not_called_carried() {
+    let home = fleet();
+    let mut store = home.read_json(".openclaw/cron/jobs.json");
+    store["jobs"][0]["schedule"]["expr"] = "0 0 30 2 *".into();
+    home.write(".openclaw/cron/jobs.json", store.to_string());
+    for export in ["export hermes --json", "export starchild --json --dry-run"] {
+        assert_eq!(status(&home.run(export).exits(0), "main", "digest"), "skipped");
+    }
+}
+
+#[test]
+fn each_of_many_agents_gets_its_own_account_and_chats() {
+    let (home, ids) = (fleet(), (0..20).map(|number| format!("a{number}")));
+    let binding = |id| json!({ "agentId": id, "match": { "channel": "telegram", "accountId": id } });
+    let account = |id: String| (id.clone(), json!({ "botToken": format!("1:{SECRET}-{id}") }));
+    let config = json!({
+        "agents": { "list": ids.clone().map(|id| json!({ "id": id })).collect::<Value>() },
+        "bindings": ids.clone().map(binding).collect::<Value>(),
+        "channels": { "telegram": { "accounts": ids.clone().map(account).collect::<Value>() } },
+    });
+    configure(&home, config);
+    for id in ids.clone() {
+        home.write(format!(".openclaw/agents/{id}/sessions/old.jsonl"), message("user", &format!("Hello {id}")));
+    }
+    home.run(EXPORT).exits(0);
+    for id in ids.skip(1) {
+        let profile = format!(".hermes/profiles/{id}");
+        assert!(home.read(format!("{profile}/.env")).contains(&format!("TELEGRAM_BOT_TOKEN=1:{SECRET}-{id}\n")));
+        assert_eq!(
+            query(&home, &format!("{profile}/state.db"), "SELECT content FROM messages"),
+            [format!("Hello {id}")]
+        );
+    }
 }

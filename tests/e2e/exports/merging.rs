@@ -133,3 +133,24 @@ fn a_cloud_memory_provider_is_warned_of_and_a_local_one_is_not() {
     home.write(".hermes/honcho.json", r#"{ "baseUrl": "http://localhost:8000" }"#);
     home.run("export hermes --agent main").exits(0).never_says("cloud");
 }
+
+#[test]
+fn jobs_made_in_hermes_keep_their_clock_however_their_file_was_saved() {
+    let home = fleet();
+    let jobs = json!([{ "id": "theirs", "schedule": { "kind": "cron", "expr": "0 9 * * *" } }]);
+    home.write(".hermes/cron/jobs.json", format!("\u{feff}{jobs}"));
+    assert_eq!(status(&home.run(MAIN).exits(0), "main", "time zone"), "conflict");
+    assert_eq!(home.read_json(".hermes/cron/jobs.json")["jobs"][0], jobs[0]);
+}
+
+#[test]
+fn a_variable_that_needs_escaping_follows_its_changes() {
+    let home = fleet();
+    home.write(".hermes/.env", "\u{feff}NAME:\r\n");
+    for folder in ["one", "two"] {
+        append(&home, ".openclaw/.env", &format!("NOTES='C:\\{folder} ${{x}}'\n"));
+        assert_eq!(status(&home.run(MAIN).exits(0), "main", "NOTES"), "carried");
+        assert_eq!(status(&home.run(MAIN).exits(0), "main", "NOTES"), "unchanged");
+    }
+    assert!(home.read(".hermes/.env").starts_with("NAME:\r\n"));
+}

@@ -164,3 +164,28 @@ fn it_previews_repeats_and_undoes_like_any_repair() {
     home.run("export starchild --output research/SOUL.md").exits(2).says("is not a bundle");
     assert_eq!(home.users_tree(), before);
 }
+
+#[test]
+fn an_archive_that_is_no_bundle_is_not_replaced() {
+    let home = fleet();
+    let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    archive.append_path_with_name(home.write("letter.txt", "Dear all"), "letter.txt").unwrap();
+    home.write("backup.tar.gz", archive.into_inner().unwrap().finish().unwrap());
+    let before = home.tree();
+    home.run("export starchild --output backup.tar.gz").exits(2).says("is not a bundle");
+    assert_eq!(home.tree(), before);
+}
+
+#[test]
+fn a_channels_keys_stay_even_when_their_folder_is_named() {
+    let ran = fleet().run("export starchild --json --file .openclaw/credentials/whatsapp").exits(0);
+    assert_eq!(status(&ran, "main", "pre-key-1.json"), "withheld");
+}
+
+#[test]
+fn only_the_users_own_name_becomes_a_setting() {
+    let home = fleet();
+    home.write(format!("{WORKSPACE}/USER.md"), "Name: Alice\nTimezone: UTC\n\n## Dog\n\n- Name: Rex\n");
+    let ran = home.run("export starchild --json").exits(0);
+    assert_eq!([status(&ran, "main", "name Alice"), status(&ran, "main", "USER.md, 1 entry")], ["carried"; 2]);
+}

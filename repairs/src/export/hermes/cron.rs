@@ -26,15 +26,12 @@ const ZONE_GATE: &str = include_str!("zone_gate.py");
 const DEFINITION: [&str; 8] = ["name", "prompt", "schedule", "enabled", "deliver", "model", "provider", "script"];
 
 pub fn carry(source: &Source, profile: &mut Profile, workspace: &Path, platforms: &[&Platform]) -> Result<(), Error> {
-    let zone = carry_zone(source, profile);
+    let was = profile.read(FILE)?;
+    let mut store = parse(was.as_deref().unwrap_or_default()).unwrap_or_default();
+    let zone = carry_zone(source, profile, &store);
     if source.tasks.is_empty() {
         return Ok(());
     }
-    let was = profile.read(FILE)?;
-    let stored =
-        was.as_deref().map_or(Some(json!({ "jobs": [] })), |bytes| serde_json::from_str(&files::decode(bytes)?).ok());
-    let mut store =
-        stored.map(|store| if store.is_array() { json!({ "jobs": store }) } else { store }).unwrap_or_default();
     let Some(jobs) = store.get_mut("jobs").and_then(Value::as_array_mut) else {
         profile
             .ledger
@@ -68,15 +65,23 @@ pub fn carry(source: &Source, profile: &mut Profile, workspace: &Path, platforms
     Ok(())
 }
 
+/// The store as Hermes writes it. It also reads a bare list.
+fn parse(bytes: &[u8]) -> Option<Value> {
+    let text = files::decode(bytes)?;
+    let store = if text.trim().is_empty() { json!([]) } else { serde_json::from_str(&text).ok()? };
+    Some(if store.is_array() { json!({ "jobs": store }) } else { store })
+}
+
 /// Sets the profile's one time zone, and returns the zone that it ends up with.
-fn carry_zone(source: &Source, profile: &mut Profile) -> TimeZone {
-    let of_job = |task: &Task| match &task.timing {
-        Timing::Cron(recurrence) => Some(recurrence.zone.clone()),
-        Timing::Every { .. } | Timing::At(_) => None,
-    };
+fn carry_zone(source: &Source, profile: &mut Profile, store: &Value) -> TimeZone {
     // Giving a zone to a profile that had none would move the jobs that it already has.
-    let has_own_jobs = profile.path(FILE).exists() && !profile.receipt.has("config:timezone") && has_jobs(profile);
-    let zone = source.timezone().or_else(|| source.tasks.iter().find_map(of_job));
+    let is_own = |job: &Value| {
+        let id = job["id"].as_str().unwrap_or_default();
+        job["schedule"]["kind"] == "cron" && !profile.receipt.has(&format!("cron:{id}"))
+    };
+    let has_own_jobs =
+        !profile.receipt.has("config:timezone") && store["jobs"].as_array().into_iter().flatten().any(is_own);
+    let zone = source.timezone().or_else(|| source.zone_of_jobs());
     if let Some(name) = zone.as_ref().and_then(TimeZone::iana_name) {
         let is_kept = has_own_jobs && profile.config()["timezone"] != name && !profile.request.overwrite;
         let status = if is_kept { Status::Conflict } else { profile.set("timezone", name) };
@@ -84,15 +89,6 @@ fn carry_zone(source: &Source, profile: &mut Profile) -> TimeZone {
     }
     let named = profile.env.get("HERMES_TIMEZONE").or(profile.config()["timezone"].as_str());
     named.and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(TimeZone::system)
-}
-
-fn has_jobs(profile: &Profile) -> bool {
-    let store: Value =
-        profile.read(FILE).ok().flatten().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-    let is_theirs = |job: &Value| !profile.receipt.has(&format!("cron:{}", job["id"].as_str().unwrap_or_default()));
-    store["jobs"]
-        .as_array()
-        .is_some_and(|jobs| jobs.iter().any(|job| job["schedule"]["kind"] == "cron" && is_theirs(job)))
 }
 
 /// Twelve hexadecimal digits, as Hermes's own are.

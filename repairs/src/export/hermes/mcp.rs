@@ -29,7 +29,7 @@ const FIELDS: [(&str, &str); 16] = [
 const MILLISECONDS: [(&str, &str); 2] = [("requestTimeoutMs", "timeout"), ("connectionTimeoutMs", "connect_timeout")];
 
 pub fn carry(source: &Source, profile: &mut Profile) {
-    for (name, server) in source.written()["mcp"]["servers"].as_object().into_iter().flatten() {
+    for (name, server) in source.mcp_servers() {
         let mut lifter = Lifter { source, profile, owner: format!("mcp {name}") };
         let mut entry: Map<String, Value> = FIELDS
             .iter()

@@ -33,7 +33,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use self::channels::Channel;
 use self::entries::Entry;
-use self::tasks::Task;
+use self::tasks::{Task, Timing};
 use super::ledger::{Kind, Ledger, Status};
 
 /// The largest Markdown file that is read as text. A larger one still travels as a file.
@@ -141,6 +141,19 @@ impl<'a> Source<'a> {
     /// The user's time zone, if the config or USER.md names it.
     pub fn timezone(&self) -> Option<TimeZone> {
         self.text("userTimezone").into_iter().chain(self.user_field(zone::LABELS)).find_map(zone::parse)
+    }
+
+    /// The zone of its first cron job.
+    pub fn zone_of_jobs(&self) -> Option<TimeZone> {
+        self.tasks.iter().find_map(|task| match &task.timing {
+            Timing::Cron(recurrence) => Some(recurrence.zone.clone()),
+            Timing::Every { .. } | Timing::At(_) => None,
+        })
+    }
+
+    /// By name, with their references not filled in.
+    pub fn mcp_servers(&self) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+        self.written()["mcp"]["servers"].as_object().into_iter().flatten()
     }
 
     pub fn is_enabled(&self, skill: &Skill) -> bool {

@@ -47,6 +47,9 @@ impl Task {
         };
         let timing = match &job.schedule {
             Schedule::Cron { expr, zone } => match Recurrence::parse(expr, zone.as_deref()) {
+                Ok(recurrence) if recurrence.next_after(Timestamp::now()).is_none() => {
+                    return Err((Status::Skipped, format!("`{expr}` names a day that never comes")));
+                }
                 Ok(recurrence) => Timing::Cron(recurrence.into()),
                 Err(error) => return manual(&error.to_string()),
             },

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
-use flate2::{Compression, GzBuilder};
+use flate2::{Compression, GzBuilder, GzHeader};
 use jiff::Timestamp;
 use openclaw::files::{self, MIB, Optional};
 use openclaw::secrets::Secrets;
@@ -163,11 +163,17 @@ pub fn fingerprint_of(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     if file.metadata().is_ok_and(|metadata| metadata.len() == 0) {
         return Ok(Some(Vec::new()));
     }
-    let mut gzip = GzDecoder::new(file);
-    let comment = gzip.header().map(|header| header.comment().unwrap_or_default().to_vec());
-    let comment =
-        comment.ok_or_else(|| Error::refused(path, "exists and is not a bundle; choose another name with --output"))?;
-    Ok(Some(if io::copy(&mut gzip, &mut io::sink()).is_ok() { comment } else { Vec::new() }))
+    let gzip = GzDecoder::new(file);
+    let comment = gzip.header().and_then(GzHeader::comment).unwrap_or_default().to_vec();
+    let mut archive = tar::Archive::new(gzip);
+    let is_manifest = |entry: tar::Entry<_>| {
+        entry.path().is_ok_and(|name| Path::new(".").join(name) == Path::new(".").join(MANIFEST))
+    };
+    if !archive.entries().is_ok_and(|entries| entries.map_while(Result::ok).any(is_manifest)) {
+        return Err(Error::refused(path, "exists and is not a bundle; choose another name with --output"));
+    }
+    let is_whole = io::copy(&mut archive.into_inner(), &mut io::sink()).is_ok();
+    Ok(Some(if is_whole { comment } else { Vec::new() }))
 }
 
 struct Hashed<R>(R, blake3::Hasher);

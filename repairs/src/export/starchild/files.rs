@@ -48,7 +48,8 @@ pub fn add(source: &Source, request: &Request, bundle: &mut Bundle, ledger: &mut
         bundle.add_text(&format!("files/{HEARTBEAT}"), &checklist);
         ledger.add(Kind::Files, HEARTBEAT, Status::Carried).to(format!("files/{HEARTBEAT}"));
     }
-    let mut packer = Packer { source, output: files::resolve(&request.output), bundle, ledger };
+    let [output, credentials] = [&request.output, &source.install.paths.credentials].map(|path| files::resolve(path));
+    let mut packer = Packer { source, output, credentials, bundle, ledger };
     let mut covered = Vec::new();
     for given in &request.files {
         let path =
@@ -92,6 +93,8 @@ pub fn add(source: &Source, request: &Request, bundle: &mut Bundle, ledger: &mut
 struct Packer<'p> {
     source: &'p Source<'p>,
     output: PathBuf,
+    /// OpenClaw's folder of channel logins.
+    credentials: PathBuf,
     bundle: &'p mut Bundle,
     ledger: &'p mut Ledger,
 }
@@ -146,7 +149,9 @@ impl Packer<'_> {
                     format!("another file has this name in the bundle, so {} stays", found.path.display()),
                 ));
             }
-            None if found.holds_credentials() => return withheld("it is a file of credentials"),
+            None if found.holds_credentials() || found.path.starts_with(&self.credentials) => {
+                return withheld("it is a file of credentials");
+            }
             None if member.contains("..") => {
                 return skipped("Starchild rejects a bundle with `..` in a name; rename it");
             }

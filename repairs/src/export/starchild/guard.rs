@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::read::GzDecoder;
+use flate2::read::MultiGzDecoder;
 use openclaw::config::KeyPath;
 use openclaw::files::{self, MIB};
 use openclaw::secrets::Secrets;
@@ -60,7 +60,7 @@ pub fn check_bundle(path: &Path, secrets: &Secrets) -> Result<(), Refusal> {
     if size > LARGEST_BUNDLE {
         return Err(Refusal::TooLarge(size));
     }
-    let mut archive = tar::Archive::new(GzDecoder::new(file).take(LARGEST_UNPACKED));
+    let mut archive = tar::Archive::new(MultiGzDecoder::new(file).take(LARGEST_UNPACKED));
     let mut has_manifest = false;
     for entry in archive.entries()? {
         let mut entry = entry?;

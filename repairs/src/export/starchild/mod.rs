@@ -16,13 +16,13 @@ pub use guard::{Refusal, check_bundle, check_machine};
 use jiff::tz::TimeZone;
 use openclaw::Install;
 use openclaw::secrets::{self, Secrets};
+use openclaw::sessions::Store;
 use openclaw::wording::count;
 pub use relay::{PUBLIC_RELAY, Relay, RelayError, Ticket};
 use serde_json::{Value, json};
 
 use self::bundle::Bundle;
 use super::ledger::{Kind, Ledger, Status};
-use super::source::tasks::Timing;
 use super::source::{Common, Source, zone};
 use super::{Error, Export, Progress};
 use crate::{Action, Class, Content, Repair, Replaces};
@@ -88,13 +88,7 @@ fn identity(source: &Source, bundle: &mut Bundle, ledger: &mut Ledger) {
 }
 
 fn settings(source: &Source, bundle: &mut Bundle, ledger: &mut Ledger) {
-    let of_job = || {
-        source
-            .tasks
-            .iter()
-            .find_map(|task| if let Timing::Cron(cron) = &task.timing { Some(cron.zone.clone()) } else { None })
-    };
-    let zone = source.timezone().or_else(of_job).unwrap_or_else(TimeZone::system);
+    let zone = source.timezone().or_else(|| source.zone_of_jobs()).unwrap_or_else(TimeZone::system);
     let fields = [
         ("name", source.user_field(NAME).map(str::to_owned)),
         ("what_to_call", source.user_field(WHAT_TO_CALL).map(str::to_owned)),
@@ -140,25 +134,22 @@ fn key_names(source: &Source, bundle: &mut Bundle, ledger: &mut Ledger) {
 
 /// What the bundle format has no place for.
 fn left_behind(source: &Source, ledger: &mut Ledger) {
-    let chats = openclaw::sessions::Store::of(source.install, source.agent).sessions();
-    let chats = chats.map_or(Some("chats".to_owned()), |chats| (!chats.is_empty()).then(|| count(chats.len(), "chat")));
-    let servers = source.written()["mcp"]["servers"].as_object().into_iter().flatten().map(|(name, _)| name.clone());
-    let things =
-        (chats.into_iter().map(|chats| (Kind::History, chats, "Starchild takes memories, and no transcripts")))
-            .chain(
-                source
-                    .channels
-                    .iter()
-                    .map(|channel| (Kind::Channel, channel.label(), "channels are connected in Starchild itself")),
-            )
-            .chain(
-                source
-                    .model_names()
-                    .into_iter()
-                    .map(|name| (Kind::Model, name.to_owned(), "the model is chosen in Starchild itself")),
-            )
-            .chain(servers.map(|name| (Kind::McpServer, name, "a bundle has no place for it")));
-    things.for_each(|(kind, name, why)| _ = ledger.add(kind, name, Status::Skipped).because(why));
+    let mut skip = |kind, name: &str, why: &str| _ = ledger.add(kind, name, Status::Skipped).because(why);
+    let no_transcripts = "Starchild takes memories, and no transcripts";
+    match Store::of(source.install, source.agent).sessions() {
+        Ok(chats) if chats.is_empty() => {}
+        Ok(chats) => skip(Kind::History, &count(chats.len(), "chat"), no_transcripts),
+        Err(_) => skip(Kind::History, "chats", no_transcripts),
+    }
+    for channel in &source.channels {
+        skip(Kind::Channel, &channel.label(), "channels are connected in Starchild itself");
+    }
+    for name in source.model_names() {
+        skip(Kind::Model, name, "the model is chosen in Starchild itself");
+    }
+    for (name, _) in source.mcp_servers() {
+        skip(Kind::McpServer, name, "a bundle has no place for it");
+    }
 }
 
 /// Where the bundle goes: `chosen`, or the name that Starchild's own instructions use.

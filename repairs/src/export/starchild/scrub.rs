@@ -35,11 +35,17 @@ pub fn find(secrets: &Secrets, bytes: &[u8], style: Style) -> Vec<Range<usize>> 
         spans.extend(literals.chain(in_sentences).map(|span| offset + span.start..offset + span.end));
         offset += text.len() + chunk.invalid().len();
     }
-    let is_real = |value: &[u8]| !value.contains(&b'{') && !value.iter().all(|byte| b"*\r\n".contains(byte));
+    let is_real = |value: &[u8]| !is_placeholder(value) && !value.iter().all(|byte| b"*\r\n".contains(byte));
     spans.retain(|span| bytes.get(span.clone()).is_some_and(is_real));
     spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by(|next, kept| next.end <= kept.end);
     spans
+}
+
+/// Whether a program fills it in, as it does `{password}` or `${USER}-${ID}`. A real secret may have a brace in it too.
+fn is_placeholder(value: &[u8]) -> bool {
+    let is_json = value.starts_with(b"{") && value.contains(&b'"');
+    (value.starts_with(b"{") || value.starts_with(b"${")) && value.contains(&b'}') && !is_json
 }
 
 /// The part of an assigned value that is a secret, if any.
@@ -49,6 +55,9 @@ fn literal(text: &str, span: Range<usize>, style: Style) -> Option<Range<usize>>
     let value = if is_quoted { value } else { value.trim_start_matches(['*', ' ']) };
     let start = span.end - value.len();
     let word = value.split_whitespace().next()?.trim_end_matches(['.', ';']);
+    if style == Style::Code && value.contains('{') && value.contains('}') {
+        return None;
+    }
     let name = last_word(before).to_lowercase();
     let is_password = (name.contains("pass") || name == "pin") && (is_quoted || style == Style::Prose);
     match (is_password, is_made_up(word) && (is_quoted || !word.contains('.'))) {
@@ -147,6 +156,7 @@ mod tests {
     fn scrub(text: &str, style: Style) -> String {
         let mut known = Known::default();
         known.add("plain words");
+        known.add("br{ace}s in it");
         io::read_to_string(Scrubber::new(text.as_bytes(), &known.into(), style)).unwrap()
     }
 
@@ -157,12 +167,15 @@ mod tests {
             ("export TOKEN=q8Zr2LmWx91 && run", "export TOKEN=*********** && run"),
             ("connect(password='open sesame')", "connect(password='***********')"),
             ("say plain words", "say ***********"),
+            ("say br{ace}s in it", "say **************"),
+            ("password = 'a{b'", "password = '***'"),
         ] {
             assert_eq!(scrub(text, Style::Code), expected);
         }
         for code in [
             "token = os.environ['S3_TOKEN']",
             "password = args.password",
+            "password = f'pre-{suffix}'",
             "mapping_key = 'name'",
             "key=lambda row: row[1]",
             "url = f'https://me:{pw}@host'",

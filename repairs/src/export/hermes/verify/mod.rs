@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use openclaw::Install;
 use openclaw::files::{self, MIB};
 use openclaw::hermes::Home;
+use openclaw::sqlite::Sidecar;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -101,7 +102,7 @@ pub fn verify(install: &Install, target: &Home) -> Result<(Vec<String>, Vec<Find
     let named = if target.profile_name().is_some() { Vec::new() } else { target.profiles() };
     let homes = [target.clone()]
         .into_iter()
-        .filter(|home| home.has_state() || home.dir.join("state.db-wal").exists())
+        .filter(|home| home.has_state() || Sidecar::Wal.of(&home.state_db()).exists())
         .chain(named);
     let mut subjects: Vec<Subject> = homes.map(Subject::open).collect();
     if subjects.is_empty() {

@@ -1,9 +1,10 @@
 //! Traps in the history: a map that leads nowhere, turns that do not alternate, a database torn from its `-wal`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use openclaw::files;
-use openclaw::sqlite::{Cause, Database};
+use openclaw::sqlite::{Cause, Database, Sidecar};
 use openclaw::wording::count;
 
 use super::Severity::{Error, Warning};
@@ -11,20 +12,7 @@ use super::Subject;
 use crate::export::hermes::{routing, session_map, state_db};
 
 pub fn check(subject: &mut Subject) {
-    for file in files::list(&subject.home.dir).unwrap_or_default() {
-        let database = file.to_str().and_then(|name| name.strip_suffix("-wal"));
-        let is_empty = |path: &str| std::fs::metadata(path).ok().is_none_or(|metadata| metadata.len() == 0);
-        if database.is_some_and(is_empty) && !is_empty(&file.to_string_lossy()) {
-            let message =
-                format!("{} has no database beside it. It holds changes that the database lacks.", file.display());
-            subject.report(
-                Error,
-                "hermes/database",
-                message,
-                "Stop Hermes, and put the database, its -wal and its -shm together under one name.",
-            );
-        }
-    }
+    stray_logs(subject);
     let path = subject.home.state_db();
     let map = subject.json(session_map::FILE);
     let entries = map.as_object().into_iter().flatten().filter(|(key, _)| !key.starts_with('_'));
@@ -51,8 +39,8 @@ pub fn check(subject: &mut Subject) {
     let is_hermes_key = |key: &str| {
         key.strip_prefix(&namespace).and_then(|rest| rest.split(':').nth(1)).is_some_and(|kind| kind != "direct")
     };
-    let (foreign, native): (Vec<String>, Vec<String>) = routes.into_keys().partition(|key| !is_hermes_key(key));
-    let lost: Vec<String> = native.into_iter().filter(|key| lost.contains(key)).collect();
+    let foreign: Vec<String> = routes.into_keys().filter(|key| !is_hermes_key(key)).collect();
+    let lost: Vec<String> = lost.into_iter().filter(|key| is_hermes_key(key)).collect();
     let mut report = |found: Vec<String>, check, noun, trouble: &str, hint: &str| {
         if let Some(first) = found.first() {
             subject.report(Warning, check, format!("{} {trouble}, such as {first}.", count(found.len(), noun)), hint);
@@ -60,7 +48,7 @@ pub fn check(subject: &mut Subject) {
     };
     let again = "`clawdoctor export hermes` writes history in the form that Hermes needs.";
     report(foreign, "hermes/session-map", "session key", "will match no message, so those chats start empty", again);
-    report(lost, "hermes/session-map", "session key", "lead to no session in state.db", again);
+    report(lost, "hermes/session-map", "session key", "will lead to no session in state.db", again);
     report(
         unalternating,
         "hermes/alternation",
@@ -68,6 +56,19 @@ pub fn check(subject: &mut Subject) {
         "with two messages of one speaker in a row, which Anthropic and Bedrock reject",
         "Start such a chat afresh with /new.",
     );
+}
+
+fn stray_logs(subject: &mut Subject) {
+    let has_content = |path: &Path| path.metadata().is_ok_and(|metadata| metadata.len() > 0);
+    for file in files::list(&subject.home.dir).unwrap_or_default() {
+        let database = file.with_extension("db");
+        if file == Sidecar::Wal.of(&database) && has_content(&file) && !has_content(&database) {
+            let message =
+                format!("{} has no database beside it. It holds changes that the database lacks.", file.display());
+            let hint = "Stop Hermes, and put the database, its -wal and its -shm together under one name.";
+            subject.report(Error, "hermes/database", message, hint);
+        }
+    }
 }
 
 /// The keys whose session is missing, and the sessions whose turns do not alternate.
