@@ -67,6 +67,21 @@ fn models_name_their_provider_and_bedrock_agrees_with_its_region() {
 }
 
 #[test]
+fn a_model_on_bedrock_mantle_gets_the_endpoint_of_its_region() {
+    let home = fleet();
+    let model = json!({ "primary": "amazon-bedrock-mantle/gpt-oss-120b", "fallbacks": ["amazon-bedrock-mantle/anthropic.claude-opus-5"] });
+    configure(&home, json!({ "agents": { "defaults": { "model": model } } }));
+    append(&home, ".openclaw/.env", "AWS_REGION=eu-north-1\n");
+    let ran = home.run(&format!("{EXPORT} --agent main --json")).exits(0);
+    assert_eq!(status(&ran, "main", "claude-opus-5"), "manual");
+    let config = yaml(&home, ".hermes/config.yaml");
+    assert_eq!(config["model"], json!({ "default": "gpt-oss-120b", "provider": "custom:amazon-bedrock-mantle" }));
+    let endpoint = &config["providers"]["amazon-bedrock-mantle"];
+    assert_eq!(endpoint["base_url"], "https://bedrock-mantle.eu-north-1.api.aws/v1");
+    assert_eq!(endpoint["key_env"], "AWS_BEARER_TOKEN_BEDROCK");
+}
+
+#[test]
 fn a_proxys_key_is_not_given_to_the_provider_itself() {
     let home = fleet();
     let proxy = json!({ "baseUrl": "https://proxy.invalid", "api": "anthropic-messages", "headers": { "X-Team-Key": "made-up-secret-header" }, "models": [] });

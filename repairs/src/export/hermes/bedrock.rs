@@ -14,6 +14,7 @@ const GEOGRAPHIES: [(&str, &str); 11] = [
     ("au", "ap-southeast-2"),
     ("au", "ap-southeast-4"),
 ];
+pub const USUAL_REGION: &str = "us-east-1";
 const GLOBAL: &str = "global";
 /// Families that have inference profiles. Others, and Claude before 3, are called by their bare id.
 const PROFILED: [&str; 6] =
@@ -41,7 +42,7 @@ pub fn region_for(id: &str) -> &str {
         (_, Some("eu")) => "eu-central-1",
         (_, Some("apac" | "jp")) => "ap-northeast-1",
         (_, Some("au")) => "ap-southeast-2",
-        _ => "us-east-1",
+        _ => USUAL_REGION,
     }
 }
 

@@ -7,7 +7,7 @@ use super::bedrock;
 use super::keys::Lifter;
 use super::profile::Profile;
 use crate::export::ledger::{Kind, Status};
-use crate::export::source::models::{BEDROCK, Model, PROVIDERS};
+use crate::export::source::models::{BEDROCK, MANTLE, Model, PROVIDERS};
 use crate::export::source::{Source, keys};
 
 /// OpenClaw's name for a protocol, then Hermes's.
@@ -60,14 +60,12 @@ pub fn carry(source: &Source, profile: &mut Profile) {
             continue;
         };
         let (status, target) = if position == 0 {
-            // An address left over from another provider would get this one's requests and key.
-            let stale = ["model.base_url", "model.api_mode"]
-                .into_iter()
-                .filter(|_| profile.config()["model"]["provider"] != *provider);
-            let stale: Vec<_> = stale.collect();
+            let is_another_provider = profile.config()["model"]["provider"] != *provider;
             let status = profile.set_together([("model.default", model.into()), ("model.provider", provider.into())]);
-            if status == Status::Carried {
-                stale.into_iter().for_each(|path| profile.clear(path));
+            // An address left over from another provider would get this one's requests and key.
+            if status == Status::Carried && is_another_provider {
+                profile.clear("model.base_url");
+                profile.clear("model.api_mode");
             }
             (status, "model")
         } else {
@@ -89,6 +87,10 @@ pub fn choose(source: &Source, config: &Value, name: &str) -> Option<Choice> {
         let remark = (model != id).then(|| format!("as the inference profile {model}, which serves {region}"));
         return Some(Choice { provider: "bedrock".into(), model, remark });
     }
+    // Mantle serves Claude under another address and protocol than its other models.
+    if provider == MANTLE && id.contains("claude") && source.provider_settings(MANTLE)["api"] != "anthropic-messages" {
+        return None;
+    }
     let has_login =
         |provider| source.credentials(provider).iter().any(|credential| matches!(credential, Credential::OAuth { .. }));
     let has_key = source.provider_key(&provider).is_some_and(|(_, key)| key.is_some());
@@ -108,17 +110,25 @@ fn bedrock_region(source: &Source, config: &Value) -> String {
         settings["baseUrl"].as_str().and_then(bedrock::region_of_endpoint),
         settings["region"].as_str(),
     ];
-    let from_env = || ["AWS_REGION", "AWS_DEFAULT_REGION"].iter().find_map(|name| keys::variable(source.install, name));
-    named.into_iter().flatten().find(|region| !region.is_empty()).map(str::to_owned).or_else(from_env).unwrap_or_else(
-        || {
-            let model = source
-                .model_names()
-                .into_iter()
-                .filter_map(|name| source.model(name))
-                .find(|model| model.provider == BEDROCK);
-            bedrock::region_for(&model.map(|model| model.id).unwrap_or_default()).to_owned()
-        },
-    )
+    let serving_the_model = || {
+        let mut models = source.model_names().into_iter().filter_map(|name| source.model(name));
+        let id = models.find(|model| model.provider == BEDROCK).map(|model| model.id).unwrap_or_default();
+        bedrock::region_for(&id).to_owned()
+    };
+    let named = named.into_iter().flatten().find(|region| !region.is_empty());
+    named.map(str::to_owned).or_else(|| region_in_environment(source)).unwrap_or_else(serving_the_model)
+}
+
+fn region_in_environment(source: &Source) -> Option<String> {
+    ["AWS_REGION", "AWS_DEFAULT_REGION"].iter().find_map(|name| keys::variable(source.install, name))
+}
+
+fn usual_address(source: &Source, id: &str) -> Option<String> {
+    if id == MANTLE {
+        let region = region_in_environment(source).unwrap_or_else(|| bedrock::USUAL_REGION.into());
+        return Some(format!("https://bedrock-mantle.{region}.api.aws/v1"));
+    }
+    PROVIDERS.iter().find(|known| known.id == id).map(|known| known.base_url.to_owned())
 }
 
 /// The entry under `providers`, for one that Hermes does not know by itself.
@@ -127,8 +137,9 @@ fn custom_endpoint(source: &Source, id: &str) -> Option<Map<String, Value>> {
         return None;
     }
     let settings = source.provider_settings(id);
-    let usual = || PROVIDERS.iter().find(|known| known.id == id).map(|known| known.base_url);
-    let address = source.written()["models"]["providers"][id]["baseUrl"].as_str().or_else(usual)?.trim_end_matches('/');
+    let written = source.written()["models"]["providers"][id]["baseUrl"].as_str();
+    let address =
+        written.map(|address| address.trim_end_matches('/').to_owned()).or_else(|| usual_address(source, id))?;
     let api = settings["api"].as_str().unwrap_or("openai-completions");
     let (_, api_mode) = PROTOCOLS.iter().find(|(ours, _)| *ours == api)?;
     let path = match api {
@@ -141,18 +152,14 @@ fn custom_endpoint(source: &Source, id: &str) -> Option<Map<String, Value>> {
         ("api_mode".to_owned(), (*api_mode).into()),
     ]);
     entry.extend(source.provider_key(id).map(|(name, _)| ("key_env".to_owned(), name.into())));
-    let limits =
-        |model: &Value| model.get("contextWindow").map_or(json!({}), |tokens| json!({ "context_length": tokens }));
-    let models = settings["models"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|model| Some((model["id"].as_str()?.to_owned(), limits(model))));
-    entry.extend(
-        Some(models.collect::<Map<_, _>>())
-            .filter(|models| !models.is_empty())
-            .map(|models| ("models".to_owned(), models.into())),
-    );
+    let describe = |model: &Value| {
+        let limits = model.get("contextWindow").map_or(json!({}), |tokens| json!({ "context_length": tokens }));
+        Some((model["id"].as_str()?.to_owned(), limits))
+    };
+    let models: Map<_, _> = settings["models"].as_array().into_iter().flatten().filter_map(describe).collect();
+    if !models.is_empty() {
+        entry.insert("models".to_owned(), models.into());
+    }
     Some(entry)
 }
 

@@ -75,6 +75,9 @@ pub fn resolve(install: &Install, setting: &Value) -> Option<String> {
             variable(install, env::references(text).next()?)
         }
         Some(text) if env::references(text).next().is_some() => None,
+        Some(text) if text.strip_prefix("env:").is_some_and(env::is_name) => {
+            variable(install, text.strip_prefix("env:")?)
+        }
         Some(name) if env::is_name(name) && name.ends_with("_KEY") => variable(install, name),
         Some(text) => Some(text.to_owned()),
     }

@@ -6,6 +6,8 @@ use serde_json::Value;
 use super::Source;
 
 pub const BEDROCK: &str = "amazon-bedrock";
+/// Bedrock's endpoint with OpenAI's protocols. Its address depends on the region.
+pub const MANTLE: &str = "amazon-bedrock-mantle";
 
 /// A provider that OpenClaw knows without a `models.providers` entry.
 #[derive(Debug)]
@@ -32,7 +34,7 @@ const fn compatible(id: &'static str, variables: &'static [&'static str], base_u
     Provider { id, variables, in_hermes: None, base_url }
 }
 
-pub static PROVIDERS: [Provider; 24] = [
+pub static PROVIDERS: [Provider; 25] = [
     shared("anthropic", "anthropic", &["ANTHROPIC_API_KEY"], "https://api.anthropic.com"),
     shared("openai", "openai-api", &["OPENAI_API_KEY"], "https://api.openai.com"),
     shared("openai-codex", "openai-codex", &[], "https://chatgpt.com"),
@@ -51,6 +53,7 @@ pub static PROVIDERS: [Provider; 24] = [
     shared("opencode-go", "opencode-go", &["OPENCODE_GO_API_KEY", "OPENCODE_API_KEY"], "https://opencode.ai/zen/go"),
     shared("kilocode", "kilocode", &["KILOCODE_API_KEY"], "https://api.kilo.ai"),
     shared("xiaomi", "xiaomi", &["XIAOMI_API_KEY"], "https://api.xiaomimimo.com"),
+    compatible(MANTLE, &["AWS_BEARER_TOKEN_BEDROCK"], "https://bedrock-mantle."),
     compatible("groq", &["GROQ_API_KEY"], "https://api.groq.com/openai/v1"),
     compatible("mistral", &["MISTRAL_API_KEY"], "https://api.mistral.ai/v1"),
     compatible("cerebras", &["CEREBRAS_API_KEY"], "https://api.cerebras.ai/v1"),
