@@ -1,6 +1,7 @@
 //! Moving out to Hermes and Starchild.
 
 mod cutover;
+mod faults;
 mod fleet;
 mod hermes;
 mod merging;
