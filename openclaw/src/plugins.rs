@@ -92,18 +92,15 @@ impl Plugin {
 
 /// The entries of `plugins.load.paths`, and where each leads.
 pub fn load_paths(install: &Install) -> impl Iterator<Item = (KeyPath, PathBuf)> {
-    KeyPath::find(install.settings(), "plugins.load.paths.*").into_iter().filter_map(|path| {
-        let folder = install.setting(&path)?.as_str().filter(|folder| !folder.trim().is_empty())?;
-        Some((path, install.paths.expand(folder)))
-    })
+    let listed = KeyPath::find_texts(install.settings(), "plugins.load.paths.*").into_iter();
+    listed.filter(|(_, folder)| !folder.trim().is_empty()).map(|(path, folder)| (path, install.paths.expand(folder)))
 }
 
 /// Where the plugins are that the user has added, strongest first.
 pub(crate) fn places(install: &Install) -> Vec<PathBuf> {
-    let config = install.settings();
-    let recorded = KeyPath::find(config, "plugins.installs.*.installPath");
+    let recorded = KeyPath::find_texts(install.settings(), "plugins.installs.*.installPath");
     let mut places: Vec<_> = load_paths(install).map(|(_, folder)| folder).collect();
-    places.extend(recorded.iter().filter_map(|path| Some(install.paths.expand(path.get(config)?.as_str()?))));
+    places.extend(recorded.iter().map(|(_, folder)| install.paths.expand(folder)));
 
     let workspaces = install.agents().iter().map(|agent| agent.workspace.join(".openclaw/extensions"));
     places.extend(workspaces.chain(installed_in(install, &["extensions", "git"])).flat_map(|folder| entries(&folder)));

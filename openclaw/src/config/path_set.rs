@@ -8,6 +8,10 @@ use super::KeyPath;
 pub struct PathSet(BTreeSet<KeyPath>);
 
 impl PathSet {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn contains(&self, path: &KeyPath) -> bool {
         self.0.contains(path)
     }

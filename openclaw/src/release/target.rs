@@ -49,11 +49,12 @@ impl Source {
 
 impl Target {
     pub fn choose(requested: Option<Requested>, package: Option<&Package>, config: &Value) -> Self {
-        let (version, source) = None
-            .or(requested.map(|Requested(version)| (version, Source::Flag)))
-            .or(package.map(|package| (package.version, Source::Installed)))
-            .or_else(|| Some((Self::stamped(config)?, Source::Config)))
-            .unwrap_or_else(|| (inferred(config), Source::Inferred));
+        let (version, source) = match (requested, package, Self::stamped(config)) {
+            (Some(Requested(version)), ..) => (version, Source::Flag),
+            (_, Some(package), _) => (package.version, Source::Installed),
+            (.., Some(stamp)) => (stamp, Source::Config),
+            _ => (inferred(config), Source::Inferred),
+        };
         Self { version, source }
     }
 

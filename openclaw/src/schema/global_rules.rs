@@ -1,5 +1,6 @@
 //! Demands that reach across the sections of a config.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::net::Ipv4Addr;
 use std::path::{Component, Path};
@@ -7,7 +8,7 @@ use std::path::{Component, Path};
 use serde_json::Value;
 
 use super::text::{has_scheme, is_absolute};
-use super::{Fault, Problem};
+use super::{Fault, Problem, in_agents};
 use crate::Install;
 use crate::config::KeyPath;
 use crate::release::{Pack, Rule};
@@ -42,20 +43,25 @@ pub fn tailscale(config: &Value, pack: Pack) -> Vec<Problem> {
     problems
 }
 
-/// An allowed model is named with its provider, or by an alias.
+/// An allowed model is named with its provider, or by an alias from the defaults or from the same agent.
 pub fn model_policies(config: &Value, pack: Pack) -> Vec<Problem> {
-    let texts = |pattern: &str| {
-        let paths = ["agents.defaults", "agents.list.*", "agents.entries.*"]
-            .map(|scope| KeyPath::find(config, &format!("{scope}.{pattern}")));
-        paths.into_iter().flatten().filter_map(|path| Some((path.get(config)?.as_str()?.trim().to_lowercase(), path)))
+    let plain = |text: &str| text.trim().to_lowercase();
+    let aliases = |agent: &Value| -> HashSet<_> {
+        KeyPath::find_texts(agent, "models.*.alias").into_iter().map(|(_, alias)| plain(alias)).collect()
     };
-    let bare: Vec<_> = texts("modelPolicy.allow.*").filter(|(model, _)| !is_model_selector(model)).collect();
-    if bare.is_empty() || !pack.enforces(Rule::ModelPolicyIsExact) {
-        return Vec::new();
+    let shared = LazyCell::new(|| aliases(&config["agents"]["defaults"]));
+    let mut problems = Vec::new();
+    for (agent, settings) in in_agents(config, "") {
+        let own = LazyCell::new(|| aliases(settings));
+        for (path, model) in KeyPath::find_texts(settings, "modelPolicy.allow.*") {
+            let model = plain(model);
+            let is_known = is_model_selector(&model) || shared.contains(&model) || own.contains(&model);
+            if !is_known && pack.enforces(Rule::ModelPolicyIsExact) {
+                problems.push(breach(agent.join(path), "must be an alias, \"provider/model\" or \"provider/*\""));
+            }
+        }
     }
-    let aliases: HashSet<_> = texts("models.*.alias").map(|(alias, _)| alias).collect();
-    let unknown = bare.into_iter().filter(|(model, _)| !aliases.contains(model));
-    unknown.map(|(_, path)| breach(path, "must be an alias, \"provider/model\" or \"provider/*\"")).collect()
+    problems
 }
 
 fn is_model_selector(text: &str) -> bool {

@@ -6,12 +6,14 @@ mod eras;
 mod global_rules;
 mod local_rules;
 mod placed_rules;
+mod reading;
 mod references;
 mod shape;
 mod text;
 mod walk;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,28 +21,29 @@ use serde_json::{Value, json};
 
 pub use eras::Elsewhen;
 pub(crate) use eras::oldest_fitting;
+pub(crate) use reading::one_or_many;
 pub use references::{Dangling, Referent};
-pub(crate) use shape::{Shape, one_or_many};
+pub(crate) use shape::Shape;
 
 use crate::Install;
-use crate::config::{KeyPath, Segment};
+use crate::config::{KeyPath, PathSet, Segment};
 use crate::files::{self, MIB};
 use crate::paths::Paths;
 use crate::plugins::{self, Plugin};
 use crate::release::history::{FACTS, KEYS};
-use crate::release::{Pack, Rule, Version};
+use crate::release::{Pack, Version};
 
 /// From this release on, a plugin's manifest also judges the section of its channel.
 const MANIFESTS_JUDGE_CHANNELS: Version = Version::new(2026, 4, 8);
 
 /// One reason for which a release rejects a config.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Problem {
     pub path: KeyPath,
     pub fault: Fault,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Fault {
     UnknownKey,
     /// The key of a map's entry, such as an agent's id.
@@ -162,19 +165,13 @@ impl Schema {
     pub fn validate(&self, config: &Value) -> Vec<Problem> {
         let dangling = self.dangling(config);
         let mut problems = self.check(&self.root, config, &KeyPath::root());
-        problems.retain(|problem| {
-            problem.fault != Fault::UnknownKey || dangling.iter().all(|name| name.path != problem.path)
-        });
+        let named: PathSet = dangling.iter().map(|name| name.path.clone()).collect();
+        problems.retain(|problem| problem.fault != Fault::UnknownKey || !named.contains(&problem.path));
         problems.extend(placed_rules::check(config, self.pack, &problems));
         problems.extend(self.unconfigured_plugins(config));
         problems.extend(global_rules::tailscale(config, self.pack));
         problems.extend(global_rules::model_policies(config, self.pack));
-        problems.extend(
-            dangling
-                .into_iter()
-                .filter(|name| name.is_fatal)
-                .map(|name| Problem { path: name.path, fault: Fault::Dangling }),
-        );
+        problems.extend(dangling.into_iter().filter_map(Dangling::into_problem));
         problems.dedup();
         problems
     }
@@ -183,45 +180,33 @@ impl Schema {
     pub fn problems(&self, install: &Install) -> Vec<Problem> {
         let mut problems = self.validate(install.settings());
         problems.extend(global_rules::agent_files(install, self.pack));
-        let paths = self.missing_plugin_paths(install).into_iter().filter(|name| name.is_fatal);
-        problems.extend(paths.map(|name| Problem { path: name.path, fault: Fault::Dangling }));
+        problems.extend(self.missing_plugin_paths(install).into_iter().filter_map(Dangling::into_problem));
         problems
-    }
-
-    pub fn missing_plugin_paths(&self, install: &Install) -> Vec<Dangling> {
-        (plugins::load_paths(install).filter(|(_, folder)| folder.try_exists().is_ok_and(|exists| !exists)))
-            .map(|(path, folder)| Dangling {
-                path,
-                referent: Referent::PluginPath,
-                name: folder.display().to_string(),
-                is_fatal: self.pack.enforces(Rule::PluginPathsExist),
-            })
-            .collect()
     }
 
     /// A plugin that is switched on must have the settings that it requires.
     fn unconfigured_plugins(&self, config: &Value) -> Vec<Problem> {
-        let plugins = &config["plugins"];
-        let lists = |key: &str, id: &str| {
-            plugins[key].as_array().filter(|ids| !ids.is_empty()).map(|ids| ids.iter().any(|listed| listed == id))
+        let (plugins, entries) = (&config["plugins"], &config["plugins"]["entries"]);
+        let [allowed, denied]: [HashSet<_>; 2] = ["allow", "deny"]
+            .map(|list| plugins[list].as_array().into_iter().flatten().filter_map(Value::as_str).collect());
+        let may_load = |id: &&str| {
+            plugins["enabled"] != false
+                && entries[id]["enabled"] != false
+                && (allowed.is_empty() || allowed.contains(id))
+                && !denied.contains(id)
         };
         let memory = plugins["slots"]["memory"].as_str();
-        let switched_on =
-            plugins["entries"].as_object().into_iter().flatten().filter(|(_, entry)| entry["enabled"] == true);
-        (switched_on.map(|(id, _)| id.as_str()).chain(memory))
-            .filter(|id| {
-                plugins["enabled"] != false && lists("allow", id) != Some(false) && lists("deny", id) != Some(true)
-            })
-            .filter(|id| plugins["entries"][id].get("config").is_none() && plugins["entries"][id]["enabled"] != false)
-            .filter_map(|id| self.plugin(id).filter(|plugin| !plugin.is_memory() || memory == Some(id)))
-            .flat_map(|plugin| {
-                self.check(
-                    &plugin.config_schema,
-                    &json!({}),
-                    &KeyPath::from("plugins.entries").key(&plugin.id).key("config"),
-                )
-            })
-            .collect()
+        let switched_on = entries.as_object().into_iter().flatten().filter(|(_, entry)| entry["enabled"] == true);
+        let loaded = switched_on.map(|(id, _)| id.as_str()).chain(memory).filter(may_load);
+
+        let mut problems = Vec::new();
+        for id in loaded.filter(|id| entries[id].get("config").is_none()) {
+            if let Some(plugin) = self.plugin(id).filter(|plugin| !plugin.is_memory() || memory == Some(id)) {
+                let path = KeyPath::from("plugins.entries").key(id).key("config");
+                problems.extend(self.check(&plugin.config_schema, &json!({}), &path));
+            }
+        }
+        problems
     }
 
     fn plugin(&self, id: &str) -> Option<Cow<'_, Plugin>> {
@@ -270,6 +255,12 @@ impl Schema {
         }
         shapes
     }
+}
+
+/// What `pattern` finds below the agents' defaults and below each agent.
+fn in_agents<'a>(config: &'a Value, pattern: &str) -> Vec<(KeyPath, &'a Value)> {
+    let scopes = ["agents.defaults", "agents.list.*", "agents.entries.*"];
+    scopes.iter().flat_map(|scope| KeyPath::find_values(config, &format!("{scope}.{pattern}"))).collect()
 }
 
 /// The plain shapes that a union or a reference stands for.

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
-use super::Schema;
+use super::{Fault, Problem, Schema, in_agents};
 use crate::agents::{self, MAIN};
 use crate::config::KeyPath;
 use crate::release::history::KEYS;
 use crate::release::{Official, Rule};
+use crate::{Install, plugins};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dangling {
@@ -17,6 +18,12 @@ pub struct Dangling {
     pub name: String,
     /// The release rejects the config for it.
     pub is_fatal: bool,
+}
+
+impl Dangling {
+    pub(super) fn into_problem(self) -> Option<Problem> {
+        self.is_fatal.then_some(Problem { path: self.path, fault: Fault::Dangling })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +57,18 @@ impl Schema {
         search.found
     }
 
+    pub fn missing_plugin_paths(&self, install: &Install) -> Vec<Dangling> {
+        let missing =
+            plugins::load_paths(install).filter(|(_, folder)| folder.try_exists().is_ok_and(|exists| !exists));
+        let dangling = missing.map(|(path, folder)| Dangling {
+            path,
+            referent: Referent::PluginPath,
+            name: folder.display().to_string(),
+            is_fatal: self.pack.enforces(Rule::PluginPathsExist),
+        });
+        dangling.collect()
+    }
+
     /// The package that would bring the plugin, channel or search provider of this name.
     pub fn official(&self, referent: Referent, name: &str) -> Option<Official> {
         self.pack.official_plugins().find(|plugin| match referent {
@@ -69,15 +88,10 @@ impl Schema {
     }
 
     pub fn channels(&self) -> Vec<String> {
-        let packed = self
-            .keys_at(&"channels".into())
-            .into_iter()
-            .filter(|key| !["defaults", "modelByChannel"].contains(&key.as_str()));
-        packed
-            .chain(self.plugins.iter().flat_map(|plugin| plugin.channels.clone()))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        let mut channels = BTreeSet::from_iter(self.keys_at(&"channels".into()));
+        channels.retain(|key| !matches!(key.as_str(), "defaults" | "modelByChannel"));
+        channels.extend(self.plugins.iter().flat_map(|plugin| plugin.channels.clone()));
+        channels.into_iter().collect()
     }
 
     pub fn has_plugin(&self, id: &str) -> bool {
@@ -93,16 +107,12 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn texts(&self, pattern: &str) -> Vec<(KeyPath, &'a str)> {
-        let text = |path: KeyPath| Some((path.clone(), path.get(self.config)?.as_str()?));
-        KeyPath::find(self.config, pattern).into_iter().filter_map(text).collect()
+        KeyPath::find_texts(self.config, pattern)
     }
 
     /// The texts at `key` in the agents' defaults and in each agent.
     fn agent_texts(&self, key: &str) -> Vec<(KeyPath, &'a str)> {
-        ["agents.defaults", "agents.list.*", "agents.entries.*"]
-            .iter()
-            .flat_map(|scope| self.texts(&format!("{scope}.{key}")))
-            .collect()
+        in_agents(self.config, key).into_iter().filter_map(|(path, value)| Some((path, value.as_str()?))).collect()
     }
 
     fn enforces(&self, rule: Rule) -> bool {
@@ -117,7 +127,7 @@ impl<'a> Search<'a> {
     fn asks_for(&self, id: &str) -> bool {
         let plugins = &self.config["plugins"];
         plugins["entries"].get(id).or(plugins["installs"].get(id)).is_some()
-            || self.texts("plugins.allow.*").iter().any(|(_, allowed)| *allowed == id)
+            || plugins["allow"].as_array().into_iter().flatten().any(|allowed| allowed == id)
     }
 
     fn agents(&mut self) {
@@ -172,12 +182,8 @@ impl<'a> Search<'a> {
                     } else {
                         rule
                     };
-                    self.note(
-                        path,
-                        Referent::Plugin,
-                        id,
-                        self.enforces(rule) && !self.schema.pack.has_retired_plugin(id),
-                    );
+                    let is_fatal = self.enforces(rule) && !self.schema.pack.has_retired_plugin(id);
+                    self.note(path, Referent::Plugin, id, is_fatal);
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Kinds of text that a setting may have to be.
 
 use serde::Deserialize;
+use url::Url;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,7 +26,7 @@ impl Format {
         let text = text.trim();
         let lower = text.to_lowercase();
         match self {
-            Self::Uri => has_scheme(text) && !text.ends_with("//"),
+            Self::Uri => Url::parse(text).is_ok(),
             Self::HttpUrl => Self::Uri.fits(text) && (lower.starts_with("http:") || lower.starts_with("https:")),
             Self::Duration => {
                 units(&lower).is_some_and(|units| units == [""] || units.iter().all(|unit| TIME.contains(unit)))
@@ -79,7 +80,7 @@ fn units(mut text: &str) -> Option<Vec<&str>> {
     let mut units = Vec::new();
     while !text.is_empty() {
         let (number, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
-        number.parse::<f64>().ok()?;
+        number.parse::<f64>().ok().filter(|_| number.trim_matches('.') == number)?;
         let (unit, rest) = rest.split_at(rest.find(|c: char| c.is_ascii_digit()).unwrap_or(rest.len()));
         units.push(unit);
         text = rest;
@@ -139,13 +140,13 @@ mod tests {
     fn formats_take_what_openclaw_takes() {
         let cases = [
             (Duration, ["30m", "1h30m", " 1.5H ", "15"], ["30 min", "m", "1h30", "-1m"]),
-            (OneUnitDuration, ["30m", "7d", "0m", "15"], ["1h30m", "1w", "daily", "1..5m"]),
+            (OneUnitDuration, ["30m", "7d", "0m", "15"], ["1h30m", "1w", ".5h", "1..5m"]),
             (ByteSize, ["10mb", "2K", "512", "1.5gb"], ["10 mb", "mb", "1mib", ""]),
             (Executable, ["imsg", "/opt/my tools/x", "~/x", "C:\\x.exe"], ["", "-x", "a b", "/x; y"]),
             (
                 HttpUrl,
                 ["http://a", "HTTPS://a/b", "http://[::1]:1", "https://例.jp"],
-                ["a.example", "ftp://a", "http://", "${URL}"],
+                ["https://<your-host>/", "ftp://a", "http://host:port", "${URL}"],
             ),
         ];
         for (format, good, bad) in cases {

@@ -50,6 +50,7 @@ fn rules_hold_in_the_releases_that_have_them() {
             "hooks.mappings[0].transform.module",
             [false, true, true],
         ),
+        ("{ agents: { defaults: { heartbeat: { every: '.5h' } } } }", "agents.defaults.heartbeat.every", [true; 3]),
         ("{ plugins: { entries: { gone: { enabled: true } } } }", "plugins.entries.gone", [true, false, false]),
         ("{ plugins: { load: { paths: ['/nowhere'] } } }", "plugins.load.paths[0]", [true, true, false]),
         (
@@ -92,6 +93,31 @@ fn a_model_policy_names_whole_models_or_whole_prefixes() {
     let mut paths = rejected(&home, NEW);
     paths.sort();
     assert_eq!(paths, [0, 1, 2].map(|index| format!("agents.defaults.modelPolicy.allow[{index}]")));
+}
+
+#[test]
+fn a_model_policy_knows_no_alias_of_another_agent() {
+    let policy = "modelPolicy: { allow: ['Shared', 'own'] }";
+    let agents =
+        format!("a: {{ default: true, models: {{ 'p/a': {{ alias: 'own' }} }}, {policy} }}, b: {{ {policy} }}");
+    let defaults = "models: { 'p/s': { alias: 'shared' } }";
+    let home = Home::with_config(format!("{{ agents: {{ defaults: {{ {defaults} }}, entries: {{ {agents} }} }} }}"));
+    assert_eq!(rejected(&home, NEW), ["agents.entries.b.modelPolicy.allow[1]"]);
+}
+
+#[test]
+fn a_url_from_a_template_is_no_url() {
+    let home = Home::with_config("{ mcp: { servers: { a: { url: 'https://<your-host>/mcp' } } } }");
+    assert_eq!(rejected(&home, NEW), ["mcp.servers.a.url"]);
+}
+
+#[test]
+fn an_agents_own_secret_references_are_held_to_the_rules_too() {
+    let key = "{ source: 'exec', provider: 'vault', id: 'op://My Vault/key' }";
+    let home = Home::with_config(format!(
+        "{{ agents: {{ entries: {{ a: {{ sandbox: {{ ssh: {{ identityData: {key} }} }} }} }} }} }}"
+    ));
+    assert_eq!(rejected(&home, NEW), ["agents.entries.a.sandbox.ssh.identityData.id"]);
 }
 
 #[test]

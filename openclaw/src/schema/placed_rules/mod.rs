@@ -4,12 +4,10 @@ mod agents;
 mod gateway;
 mod integrations;
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
-use super::{Fault, Problem};
-use crate::config::KeyPath;
+use super::{Fault, Problem, in_agents};
+use crate::config::{KeyPath, PathSet};
 use crate::release::Pack;
 use crate::release::history::FACTS;
 
@@ -41,8 +39,7 @@ impl Site<'_> {
 
     /// The value that many levels further out.
     fn above(&self, levels: usize) -> &Value {
-        let path = (0..levels).try_fold(self.path.clone(), |path, _| path.parent());
-        path.and_then(|path| path.get(self.config)).unwrap_or(&Value::Null)
+        self.path.ancestors().nth(levels).and_then(|path| path.get(self.config)).unwrap_or(&Value::Null)
     }
 }
 
@@ -50,22 +47,22 @@ fn rules() -> impl Iterator<Item = &'static PlacedRule> {
     [agents::RULES, gateway::RULES, integrations::RULES].into_iter().flatten()
 }
 
-fn find(config: &Value, place: &str) -> Vec<KeyPath> {
-    let Some(place) = place.strip_prefix('@') else { return KeyPath::find(config, place) };
-    let scopes = ["agents.defaults", "agents.list.*", "agents.entries.*"];
-    scopes.iter().flat_map(|scope| KeyPath::find(config, &format!("{scope}.{place}"))).collect()
+fn find<'a>(config: &'a Value, place: &str) -> Vec<(KeyPath, &'a Value)> {
+    match place.strip_prefix('@') {
+        Some(below) => in_agents(config, below),
+        None => KeyPath::find_values(config, place),
+    }
 }
 
 /// A value that holds one of the `known` problems waits until that is put right.
 pub fn check(config: &Value, pack: Pack, known: &[Problem]) -> Vec<Problem> {
-    let known: BTreeSet<&KeyPath> = known.iter().map(|problem| &problem.path).collect();
+    let known: PathSet = known.iter().map(|problem| problem.path.clone()).collect();
     let mut problems = Vec::new();
     for rule in rules() {
-        for path in rule.places.iter().flat_map(|place| find(config, place)) {
-            let is_broken = path.get(config).is_some_and(|value| !(rule.holds)(&Site { config, path: &path, value }));
-            if is_broken
+        for (path, value) in rule.places.iter().flat_map(|place| find(config, place)) {
+            if !(rule.holds)(&Site { config, path: &path, value })
                 && FACTS.row("placed-rule", rule.name, pack.version).is_some()
-                && !known.range::<&KeyPath, _>(&path..).next().is_some_and(|next| next.starts_with(&path))
+                && !known.reaches_into(&path)
             {
                 problems.push(Problem { path, fault: Fault::Breach(rule.complaint) });
             }
@@ -76,6 +73,8 @@ pub fn check(config: &Value, pack: Pack, known: &[Problem]) -> Vec<Problem> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
