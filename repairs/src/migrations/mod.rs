@@ -17,7 +17,7 @@ use openclaw::{Install, files};
 pub use manual::manual;
 pub use rule::{Kind, Migration};
 
-use site::{Remarks, Site};
+use site::{Remarks, Site, Survey};
 
 /// What migrations need to know beyond the config.
 pub struct Context<'a> {
@@ -64,24 +64,29 @@ pub fn migrate(config: &Arc<Document>, kind: Kind, context: &Context) -> Migrate
     };
     let mut migrated = Migrated { draft: Draft::new(config), steps: Vec::new() };
     for migration in all().filter(is_due) {
+        let survey = Survey::new();
         for owner in migration.scope.find(migrated.draft.value(), migration.rule.keys()) {
-            migrated.run(migration, owner, context);
+            migrated.run(migration, owner, context, &survey);
         }
     }
     migrated
 }
 
 impl Migrated {
-    fn run(&mut self, migration: &'static Migration, owner: KeyPath, context: &Context) {
+    fn run(&mut self, migration: &'static Migration, owner: KeyPath, context: &Context, survey: &Survey) {
         let rule = &migration.rule;
         let step = |path: KeyPath| {
             let message = rule.describe(&owner, &path, self.draft.get(&path)?);
             Some(Step { migration, location: self.draft.document().locate(&path), path, message, decision: None })
         };
         let mut steps: Vec<Step> = rule.keys().iter().filter_map(|key| step(owner.join(*key))).collect();
+        if steps.is_empty() {
+            // The row has dealt with this place while it was at another.
+            return;
+        }
 
         let (mut remarks, done) = (Remarks::default(), self.draft.edits().len());
-        rule.apply(&mut Site { draft: &mut self.draft, context, remarks: &mut remarks, owner });
+        rule.apply(&mut Site { draft: &mut self.draft, context, remarks: &mut remarks, survey, owner });
         let edits = &self.draft.edits()[done..];
         let is_touched = |step: &Step| edits.iter().any(|edit| subject(edit).starts_with(&step.path));
         if steps.iter().any(is_touched) {

@@ -184,3 +184,10 @@ fn a_sandboxed_browser_that_had_no_network_gets_none_by_inheritance() {
         false
     );
 }
+
+#[test]
+fn a_signal_account_is_not_renamed_into_use_or_onto_another() {
+    let accounts = r#"{ "No Number": {}, "A B": { account: "+15555550100" }, "A.B": { account: "+15555550101" } }"#;
+    let config = format!("{{ channels: {{ signal: {{ accounts: {accounts} }} }} }}");
+    assert_eq!(migrated(&config, "latest").read(CONFIG), config);
+}

@@ -1,7 +1,10 @@
 //! The chat channels, apart from streaming and the two that have files of their own.
 
+use std::collections::HashSet;
+
 use openclaw::config::KeyPath;
 use serde_json::{Value, json};
+use url::Url;
 
 use super::agents::BUILT_IN;
 use super::early::mention_rule;
@@ -77,6 +80,7 @@ pub const MIGRATIONS: &[Migration] = &[
     since(2026, 8, 1).within(WHATSAPP).retires(&["exposeErrorText"], UNREAD),
     since(2026, 8, 1).runs(&["web.enabled"], "`channels.whatsapp.enabled`", web_switch),
     since(2026, 8, 1).retires(&["web"], BUILT_IN),
+    since(2026, 9, 6).within(channels!(["feishu"])).of_values().runs(&["webhookPath"], "the path as a request spells it, with its leading slash", request_path),
 ];
 
 /// A scope of `messages.ackReactionScope`, and the same as WhatsApp's `direct` and `group`.
@@ -164,8 +168,10 @@ fn discord_binding(room: &mut Site) {
     if let Some(account) = account {
         route["accountId"] = json!(account);
     }
-    let bound = room.find("bindings.*.match").iter().any(|known| room.get(known) == Some(&route));
-    if !bound {
+    let routes = |config: &Value| -> HashSet<Value> {
+        KeyPath::find_values(config, "bindings.*.match").into_iter().map(|(_, route)| route.clone()).collect()
+    };
+    if !room.survey(routes).contains(&route) {
         let binding = room.push(&KeyPath::from("bindings"), json!({ "match": route }));
         room.shift("agentId", &binding.key("agentId"));
     }
@@ -205,7 +211,7 @@ fn heartbeat_visibility(entry: &mut Site) {
 
 fn stray_plugin_config(plugin: &mut Site) {
     let channel = KeyPath::from("channels").key(plugin.owner_key().unwrap_or_default());
-    if plugin.is_object(&channel) && !plugin.children("config").is_empty() {
+    if plugin.is_object(&channel) && plugin.is_filled("config") {
         plugin.merge("config", &channel);
     }
 }
@@ -214,6 +220,17 @@ fn stray_plugin_config(plugin: &mut Site) {
 fn service_account(chat: &mut Site) {
     chat.retire("serviceAccount", "`serviceAccountRef` took precedence");
     chat.shift("serviceAccountRef", "serviceAccount");
+}
+
+/// Text that is no HTTP address stays: only its author knows where Feishu sends its events.
+fn request_path(feishu: &mut Site) {
+    let Some(written) = feishu.text("webhookPath").filter(|path| !path.contains("${")) else { return };
+    let address = Url::parse("http://localhost").and_then(|base| base.join(written.trim()));
+    if written.trim().is_empty() {
+        feishu.rewrite("webhookPath", "/feishu/events");
+    } else if let Some(url) = address.ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
+        feishu.rewrite("webhookPath", &url[url::Position::BeforePath..url::Position::AfterQuery]);
+    }
 }
 
 fn interactive_replies(slack: &mut Site) {

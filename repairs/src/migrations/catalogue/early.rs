@@ -4,7 +4,7 @@ use openclaw::config::KeyPath;
 use openclaw::release::Version;
 use serde_json::{Value, json};
 
-use super::roster::{agent_entry, default_agent_id, merge_into_agent};
+use super::roster::{Roster, default_agent_id};
 use crate::migrations::rule::{ALWAYS, Migration};
 use crate::migrations::scope::{channels, keys};
 use crate::migrations::site::Site;
@@ -88,6 +88,7 @@ fn open_mention_rules(channel: &Site) -> Vec<KeyPath> {
 }
 
 fn routing_agents(site: &mut Site) {
+    let mut roster = Roster::of(site);
     for id in site.keys("routing.agents") {
         let old = site.path("routing.agents").key(&id);
         if !site.is_object(&old) || id.trim().is_empty() {
@@ -96,7 +97,7 @@ fn routing_agents(site: &mut Site) {
         let mut agent = site.enter(old.clone());
         agent.shift("mentionPatterns", "groupChat.mentionPatterns");
         agent.merge("sandbox.tools", "tools.sandbox.tools");
-        merge_into_agent(site, &old, id.trim());
+        roster.merge_into(site, &old, id.trim());
     }
     site.drop_if_empty("routing.agents");
 }
@@ -105,7 +106,7 @@ fn default_agent(site: &mut Site) {
     const OLD: &str = "routing.defaultAgentId";
     let chosen = site.find("agents.*.*.default").iter().any(|mark| site.flag(mark) == Some(true));
     let id = site.text(OLD).map(|id| id.trim().to_owned()).filter(|id| !id.is_empty() && !chosen);
-    match id.map(|id| agent_entry(site, &id)) {
+    match id.map(|id| Roster::of(site).entry(site, &id)) {
         Some(entry) => {
             site.rewrite(&entry.key("default"), true);
             site.discard(OLD);
@@ -120,7 +121,7 @@ fn transcription(site: &mut Site) {
         let words = site.get(&command).and_then(Value::as_array);
         if !words.is_some_and(|words| !words.is_empty() && words.iter().all(Value::is_string)) {
             site.retire(old, "it names no command");
-        } else if !site.children("tools.media.audio.models").is_empty() {
+        } else if site.is_filled("tools.media.audio.models") {
             site.retire(old, "`tools.media.audio.models` is already set");
         } else {
             site.fill("tools.media.audio.enabled", true);
@@ -203,7 +204,7 @@ fn model_lists(agent: &mut Site) {
 
 fn identity(site: &mut Site) {
     if site.is_object("identity") {
-        let entry = agent_entry(site, &default_agent_id(site));
+        let entry = Roster::of(site).entry(site, &default_agent_id(site));
         site.shift("identity", &entry.key("identity"));
     }
 }

@@ -147,10 +147,7 @@ fn wide_area(discovery: &mut Site) {
 
 /// With nothing named, `enabled` would load every hook that can be found.
 fn hook_handlers(hooks: &mut Site) {
-    if hooks.flag("enabled") == Some(true)
-        && hooks.children("entries").is_empty()
-        && hooks.children("load.extraDirs").is_empty()
-    {
+    if hooks.flag("enabled") == Some(true) && !hooks.is_filled("entries") && !hooks.is_filled("load.extraDirs") {
         hooks.retire("enabled", "it switched on only the handlers");
     }
     hooks.retire("handlers", "move each module into a hook folder with a HOOK.md");

@@ -42,7 +42,7 @@ fn qmd(memory: &mut Site) {
         }
         if memory.flag(&memory.path(old).key("sessions").key("enabled")) == Some(true) {
             memory.fill("search.experimental.sessionMemory", true);
-            if memory.children("search.sources").is_empty() {
+            if !memory.is_filled("search.sources") {
                 memory.include("search.sources", "memory");
             }
             memory.include("search.sources", "sessions");

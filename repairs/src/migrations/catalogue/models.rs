@@ -102,8 +102,7 @@ fn runtime_provider(name: &str) -> Option<(String, &'static str)> {
 fn name_runtime(model: &mut Site) {
     let Some((name, runtime)) = named_model(model).as_deref().and_then(runtime_provider) else { return };
     let depth = if model.owner_keys().get(1).is_some_and(|key| key == "defaults") { 2 } else { 3 };
-    let agent =
-        std::iter::successors(Some(model.path("")), KeyPath::parent).find(|path| path.segments().len() == depth);
+    let agent = model.path("").ancestors().find(|path| path.segments().len() == depth);
     model.describe(format!("`{}` is now `{name}`, run by `{runtime}`", model.path("")));
     rename_model(model, &name);
     if let Some(agent) = agent {

@@ -1,5 +1,7 @@
 //! The agents: a list with an `id` in each, and later a map from id to agent.
 
+use std::collections::HashMap;
+
 use openclaw::agents::{MAIN, normalize_id};
 use openclaw::config::KeyPath;
 use serde_json::{Value, json};
@@ -30,28 +32,36 @@ pub fn default_agent_id(site: &Site) -> String {
     marked.or(agents.first()).map_or_else(|| MAIN.to_owned(), |(id, _)| id.clone())
 }
 
-/// Where the agent stands, or would stand if it were added.
-fn place_of(site: &Site, id: &str) -> KeyPath {
-    let known = listed(site).into_iter().find(|(known, _)| normalize_id(known) == normalize_id(id));
-    let entries = KeyPath::from("agents.entries");
-    match known {
-        Some((_, agent)) => agent,
-        None if site.is_object(&entries) => entries.key(&normalize_id(id)),
-        None => site.end_of(&KeyPath::from("agents.list")),
+/// Where each agent stands, by its id as OpenClaw spells it.
+pub struct Roster(HashMap<String, KeyPath>);
+
+impl Roster {
+    pub fn of(site: &Site) -> Self {
+        // Of two with one id, the first counts.
+        Self(listed(site).into_iter().rev().map(|(id, agent)| (normalize_id(&id), agent)).collect())
     }
-}
 
-/// Finds the agent, or adds it.
-pub fn agent_entry(site: &mut Site, id: &str) -> KeyPath {
-    let agent = place_of(site, id);
-    identify(site, &agent, id);
-    agent
-}
+    /// Finds the agent, or adds it.
+    pub fn entry(&mut self, site: &mut Site, id: &str) -> KeyPath {
+        let agent = self.place_of(site, id);
+        identify(site, &agent, id);
+        agent
+    }
 
-pub fn merge_into_agent(site: &mut Site, settings: &KeyPath, id: &str) {
-    let agent = place_of(site, id);
-    site.merge(settings, &agent);
-    identify(site, &agent, id);
+    pub fn merge_into(&mut self, site: &mut Site, settings: &KeyPath, id: &str) {
+        let agent = self.place_of(site, id);
+        site.merge(settings, &agent);
+        identify(site, &agent, id);
+    }
+
+    /// Where the agent stands, or is about to.
+    fn place_of(&mut self, site: &Site, id: &str) -> KeyPath {
+        let entries = KeyPath::from("agents.entries");
+        let new = |id: &String| {
+            if site.is_object(&entries) { entries.key(id) } else { site.end_of(&KeyPath::from("agents.list")) }
+        };
+        self.0.entry(normalize_id(id)).or_insert_with_key(new).clone()
+    }
 }
 
 fn identify(site: &mut Site, agent: &KeyPath, id: &str) {
@@ -64,7 +74,7 @@ fn identify(site: &mut Site, agent: &KeyPath, id: &str) {
 fn key_by_id(agents: &mut Site) {
     let Some(list) = agents.get("list").and_then(Value::as_array) else { return };
     let ids: Option<Vec<String>> = list.iter().map(|agent| Some(agent.get("id")?.as_str()?.to_owned())).collect();
-    if !agents.children("entries").is_empty() {
+    if agents.is_filled("entries") {
         return agents.retire("list", "`agents.entries` is already set");
     }
     let Some(ids) = ids.filter(|ids| !ids.iter().any(|id| id.contains("${"))) else {

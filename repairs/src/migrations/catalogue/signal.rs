@@ -1,10 +1,14 @@
-//! Signal's connection settings, which each account now holds in one `transport` object.
+//! Signal's accounts, each of which now holds its connection settings in one `transport` object.
 
+use std::collections::HashMap;
+
+use openclaw::agents::normalize_id;
 use openclaw::config::KeyPath;
 use openclaw::release::Version;
+use serde_json::Map;
 
 use crate::migrations::rule::{Migration, since};
-use crate::migrations::scope::channels;
+use crate::migrations::scope::{channels, keys};
 use crate::migrations::site::Site;
 
 /// What a daemon that OpenClaw starts itself still takes.
@@ -27,7 +31,34 @@ const DEFAULT_PORT: u64 = 8080;
 #[rustfmt::skip]
 pub const MIGRATIONS: &[Migration] = &[
     since(2026, 8, 1).within(channels!(["signal"])).runs(OLD, "part of the account's `transport`", |entry| transports(&mut entry.enter("channels.signal".into()))),
+    since(2026, 9, 6).within(keys!("channels.signal.accounts.*")).runs(&["account"], "under the account's id as OpenClaw spells it, such as `my-phone` for `My Phone`", respell_id),
 ];
+
+/// OpenClaw finds an account under a loose key only if it has a number of its own. Any other would start to count.
+fn respell_id(account: &mut Site) {
+    let Some((accounts, key)) = account.path("").parent().zip(account.owner_key().map(str::to_owned)) else { return };
+    let id = normalize_id(&key);
+    let has_number = account.text("account").is_some_and(|number| !number.trim().is_empty());
+    // A key without a letter or digit that it could keep has no id of its own.
+    if id == key.trim().to_lowercase()
+        || !key.contains(|c: char| c.is_ascii_alphanumeric())
+        || !has_number
+        || id == "default"
+    {
+        return;
+    }
+    let claims = account.survey(|config| {
+        let mut claims = HashMap::<_, usize>::new();
+        for key in config["channels"]["signal"]["accounts"].as_object().into_iter().flat_map(Map::keys) {
+            *claims.entry(normalize_id(key)).or_default() += 1;
+        }
+        claims
+    });
+    if claims.get(&id) == Some(&1) {
+        account.describe(format!("`{}` is now `{}`", account.path(""), accounts.key(&id)));
+        account.shift("", &accounts.key(&id));
+    }
+}
 
 fn transports(signal: &mut Site) {
     let (channel, default) = (signal.path(""), signal.path("accounts.default"));

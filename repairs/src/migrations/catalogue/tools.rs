@@ -157,8 +157,10 @@ fn cover_renamed_tools(list: &mut Site) {
 
 /// With a profile, `alsoAllow` extends that profile for every agent, and merging could grant or take away tools.
 fn one_allowlist(tools: &mut Site) {
-    let profiles = ["tools.profile", "agents.*.*.tools.profile"].iter().any(|pattern| !tools.find(pattern).is_empty());
-    if !profiles && !tools.children("allow").is_empty() && !tools.children("alsoAllow").is_empty() {
+    let has_profile = |config: &Value| {
+        ["tools.profile", "agents.*.*.tools.profile"].iter().any(|pattern| !KeyPath::find(config, pattern).is_empty())
+    };
+    if tools.is_filled("allow") && tools.is_filled("alsoAllow") && !*tools.survey(has_profile) {
         tools.pour("alsoAllow", "allow");
         tools.fill("alsoAllow", json!([]));
     }

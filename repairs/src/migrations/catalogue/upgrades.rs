@@ -72,7 +72,7 @@ fn claude_successor(provider: &str, model: &str) -> Option<&'static str> {
 /// A provider that the config defines has the models that it says it has.
 fn is_own_provider(site: &Site, name: &str) -> bool {
     let provider = name.split('/').next().unwrap_or_default();
-    !site.children(&KeyPath::from("models.providers").key(provider).key("models")).is_empty()
+    site.is_filled(&KeyPath::from("models.providers").key(provider).key("models"))
 }
 
 fn upgrade(model: &mut Site) {
@@ -89,11 +89,11 @@ fn codex_route(model: &mut Site) {
     let Some(name) = named_model(model) else { return };
     let next = name.replacen("openai-codex/", "openai/", 1);
     model.describe(format!("`{name}` is now `{next}`"));
-    let logins = model.find("auth.profiles.*");
-    let signed_in = logins
-        .iter()
-        .any(|login| model.get(login).is_some_and(|login| login["provider"] == "openai" && login["mode"] == "oauth"));
-    if signed_in && !name.ends_with("/*") && !is_own_provider(model, &name) {
+    let signed_in = model.survey(|config| {
+        let logins = KeyPath::find_values(config, "auth.profiles.*");
+        logins.iter().any(|(_, login)| login["provider"] == "openai" && login["mode"] == "oauth")
+    });
+    if *signed_in && !name.ends_with("/*") && !is_own_provider(model, &name) {
         rename_model(model, &next);
     } else {
         model.hold("The new name would have no subscription login. Sign in first: `openclaw models auth login --provider openai`.");
