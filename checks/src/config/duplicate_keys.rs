@@ -22,7 +22,7 @@ fn run(install: &Install) -> Outcome {
         let message =
             format!("{path} is written twice: line {} wins, and line {} is ignored", winner.line(), ignored.line());
         let hint = "if both were meant, merge them by hand instead";
-        Finding::warning(message).at(config, path).on(ignored).hint(hint).repair(repair.clone())
+        Finding { path: Some(path), ..Finding::warning(message) }.on(ignored).hint(hint).repair(repair.clone())
     };
     Ok(duplicates.into_iter().map(finding).collect())
 }

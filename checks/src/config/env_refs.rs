@@ -1,7 +1,7 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use openclaw::config::{Document, Draft, KeyPath};
+use openclaw::config::{Document, Edit, KeyPath, Segment};
 use openclaw::env::{self, Env};
 use openclaw::files::{self, MIB, Optional};
 use openclaw::release::{Pack, Rule, Version};
@@ -91,7 +91,12 @@ fn look_alike(text: &str, is_secret: bool) -> Option<&str> {
         spellings.find_map(|(open, close)| Some((*open, text.strip_prefix(open)?.strip_suffix(close)?.trim())))?;
     let name = inner.split_once(":-").map_or(inner, |(name, _)| name);
     // A password may well start with `$`, and its rest must not be shown as a variable's name.
-    let is_likely = !matches!(open, "$" | "%") || (env::is_name(name) && name.contains('_'));
+    let is_likely = match open {
+        "$" | "%" => env::is_name(name) && name.contains('_'),
+        // `env:prod` is a tag.
+        "env:" | "ENV:" => env::is_name(name) || (is_secret && name.contains('_')),
+        _ => true,
+    };
     (is_likely && env::is_name(&name.to_uppercase())).then_some(name)
 }
 
@@ -102,9 +107,13 @@ fn misspelled(install: &Install, path: &KeyPath, name: &str) -> Result<Finding, 
     if !is_set(install, &name) {
         return Ok(finding.hint(format!("set the variable in {} and run again", install.paths.dotenv().display())));
     }
-    let mut draft = Draft::new(config);
-    draft.replace(path, format!("${{{name}}}"), "OpenClaw does not expand this spelling");
-    Ok(finding.repair(Repair::edit(Class::Recommended, format!("Write {path} as ${{{name}}}"), &draft)))
+    let (value, reason) = (format!("${{{name}}}"), "OpenClaw does not expand this spelling".to_owned());
+    let summary = format!("Write {path} as {value}");
+    Ok(finding.repair(recommended(summary, Edit::Replace { path: path.clone(), value: value.into(), reason })))
+}
+
+fn recommended(summary: String, edit: Edit) -> Repair {
+    Repair::new(Class::Recommended, summary, [Action::EditConfig(vec![edit])])
 }
 
 fn is_placeholder(text: &str, is_secret: bool) -> bool {
@@ -125,22 +134,41 @@ fn unfilled(install: &Install, path: &KeyPath, text: &str, backups: &[Value]) ->
     let config = install.config()?;
     let what = if text.contains(REDACTION_MARK) { "OpenClaw's redaction mark" } else { "a placeholder" };
     let finding = Finding::warning(format!("{path} holds {what}, not a value")).at(config, path);
-    // In a list, the same index may have meant another entry.
-    let same_entry = |backup: &&Value| {
-        let id = |root| path.parent().and_then(|parent| parent.key("id").get(root));
-        id(backup) == id(config.value())
-    };
-    let mut earlier = backups.iter().filter(same_entry).filter_map(|backup| path.get(backup)?.as_str());
+    let alike = backups.iter().filter(|backup| means_the_same(path, backup, config.value()));
+    let mut earlier = alike.filter_map(|backup| path.get(backup)?.as_str());
     let Some(value) = earlier.find(|value| !value.is_empty() && !is_placeholder(value, true)) else {
         return Ok(finding.hint("put the real value there, or a ${NAME} that is set"));
     };
-    let mut draft = Draft::new(config);
-    draft.set(path, value);
-    Ok(finding.repair(Repair::edit(
-        Class::Recommended,
-        format!("Take {path} from the newest backup that has it"),
-        &draft,
-    )))
+    let summary = format!("Take {path} from the newest backup that has it");
+    Ok(finding.repair(recommended(summary, Edit::Set { path: path.clone(), value: value.into() })))
+}
+
+/// Whether each index in `path` leads to the same entry in both configs. A secret must not go to another agent or server.
+fn means_the_same(path: &KeyPath, backup: &Value, config: &Value) -> bool {
+    let is_same_entry = |entry: KeyPath| match (entry.get(backup), entry.get(config)) {
+        (Some(old), Some(new)) if new.get("id").is_some() => old["id"] == new["id"],
+        (Some(old), Some(new)) => {
+            // Without an id, all else must agree: the entry's other settings or, of plain items, the rest of the list.
+            let list = entry.parent().filter(|_| entry == *path);
+            let pair = list.and_then(|list| list.get(backup).zip(list.get(config)));
+            let (old, new) = pair.unwrap_or((old, new));
+            differ_only_in_placeholders(old, new)
+        }
+        _ => false,
+    };
+    path.ancestors().filter(|path| matches!(path.segments(), [.., Segment::Index(_)])).all(is_same_entry)
+}
+
+fn differ_only_in_placeholders(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            new.iter().all(|(key, new)| old.get(key).is_some_and(|old| differ_only_in_placeholders(old, new)))
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| differ_only_in_placeholders(old, new))
+        }
+        _ => old == new || new.as_str().is_some_and(|text| is_placeholder(text, true)),
+    }
 }
 
 fn unreadable_env_file(file: &Path) -> Option<Finding> {

@@ -2,9 +2,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use openclaw::Install;
-use openclaw::config::{Document, KeyPath};
+use openclaw::config::{Document, PathSet};
 use openclaw::release::Target;
-use openclaw::schema::{Problem, Schema};
+use openclaw::schema::Schema;
 use repairs::migrations::{self, Kind, Step};
 use repairs::{Class, Repair};
 
@@ -54,8 +54,9 @@ pub(super) fn findings(
     }
     let repair = Repair::edit(class, summary, &migrated.draft).shared();
     let problems = Schema::of_install(install).problems(install);
+    let rejected: PathSet = problems.into_iter().map(|problem| problem.path).collect();
     let finding = |step: Step| {
-        let severity = if is_rejected(&step, config, &problems) { Severity::Error } else { Severity::Warning };
+        let severity = if is_rejected(&step, config, &rejected) { Severity::Error } else { Severity::Warning };
         let finding = Finding { path: Some(step.path), ..Finding::new(severity, step.message) };
         let finding = finding.in_file(&config.main().path).on(step.location);
         match step.decision {
@@ -69,8 +70,7 @@ pub(super) fn findings(
 }
 
 /// A release still reads many an old key, and that is no error.
-fn is_rejected(step: &Step, config: &Document, problems: &[Problem]) -> bool {
+fn is_rejected(step: &Step, config: &Document, rejected: &PathSet) -> bool {
     let follows_another = config.get(&step.path).is_none();
-    let is_near = |path: &KeyPath| path.starts_with(&step.path) || step.path.starts_with(path);
-    problems.iter().any(|problem| follows_another || is_near(&problem.path))
+    if follows_another { !rejected.is_empty() } else { rejected.overlaps(&step.path) }
 }

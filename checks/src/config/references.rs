@@ -5,7 +5,7 @@ use openclaw::config::Document;
 use openclaw::release::Pack;
 use openclaw::schema::{Dangling, Referent, Schema};
 use repairs::schema::plugins::Absent;
-use repairs::schema::{Footing, Planner, Remedy, models, roster};
+use repairs::schema::{Footing, Planner, Remedy, models, roster, some_of};
 use serde_json::{Map, Value};
 
 use super::schema::after_migrations;
@@ -34,8 +34,9 @@ fn run(install: &Install) -> Outcome {
         let absent = planner.absent(installed).into_iter().filter(|thing| matters(thing, install, planner.footing));
         let listing = roster::list(chosen.iter().filter(|name| roster::is_unlisted(install, name))).shared();
         let parking = models::park(install, chosen.iter().filter(|name| models::is_standing_by(name))).shared();
+        let agents = some_of(install.agents().iter().map(|agent| &agent.id).collect::<BTreeSet<_>>());
         let chosen = chosen.iter().map(|name| {
-            let finding = wrong_choice(name, install, planner.footing).at(config, &name.path);
+            let finding = wrong_choice(name, install, planner.footing, &agents).at(config, &name.path);
             let repair = match planner.footing {
                 Footing::Firm if roster::is_unlisted(install, name) => &listing,
                 Footing::Firm if models::is_standing_by(name) => &parking,
@@ -56,6 +57,7 @@ fn wrong_choice(
     Dangling { path, referent, name, is_fatal }: &Dangling,
     install: &Install,
     footing: Footing,
+    agents: &str,
 ) -> Finding {
     if *referent == Referent::Model {
         let message = format!("{path} names the model {name}, which OpenClaw {} has withdrawn", install.release());
@@ -63,9 +65,8 @@ fn wrong_choice(
     }
     // Early releases send such messages to the default agent, but a guess at the release cannot vouch for that.
     let severity = if *is_fatal || footing == Footing::Guess { Severity::Error } else { Severity::Warning };
-    let ids: BTreeSet<_> = install.agents().iter().map(|agent| agent.id.as_str()).collect();
     Finding::new(severity, format!("{path} names the agent {name:?}, which does not exist"))
-        .hint(format!("add that agent, or name one of: {}", Vec::from_iter(ids).join(", ")))
+        .hint(format!("add that agent, or name one of: {agents}"))
 }
 
 fn matters(thing: &Absent, install: &Install, footing: Footing) -> bool {

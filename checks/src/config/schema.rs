@@ -2,11 +2,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use openclaw::Install;
-use openclaw::config::{Document, KeyPath};
+use openclaw::config::{Document, KeyPath, PathSet};
 use openclaw::release::{self, Source, Version};
 use openclaw::schema::{Elsewhen, Fault, Problem, Schema};
 use repairs::migrations::{self, Kind};
-use repairs::schema::{Footing, Planner, Remedy, own, restore};
+use repairs::schema::{Footing, MOST_SEPARATE_REPAIRS, Planner, Remedy, own, restore};
 
 use crate::{Check, Finding, Outcome, Severity};
 
@@ -18,8 +18,6 @@ pub const CHECK: Check = Check {
              release has no place for, and offers it back once it has. A choice, an allowlist or an auth setting is left to you.",
     run,
 };
-
-const MOST_SEPARATE_REPAIRS: usize = 25;
 
 fn run(install: &Install) -> Outcome {
     let config = install.config()?;
@@ -69,7 +67,7 @@ fn rejections(install: &Install, config: &Document) -> Vec<Finding> {
     bundled(problems.into_iter().map(finding).collect())
 }
 
-/// Joins the repairs into one if there are too many to ask about, or to stage, one by one.
+/// Joins the repairs into one if there are too many.
 fn bundled(mut findings: Vec<Finding>) -> Vec<Finding> {
     let repairs: Vec<_> = findings.iter().filter_map(|finding| finding.repair.as_deref()).collect();
     if repairs.len() > MOST_SEPARATE_REPAIRS {
@@ -108,7 +106,7 @@ fn without_a_pack(install: &Install, schema: &Schema) -> Finding {
 /// Runs `judge` on the migrated config, so that an old key is never taken for a wrong one and parked.
 pub(super) fn after_migrations(install: &Install, judge: impl Fn(&Install, &Document) -> Vec<Finding>) -> Outcome {
     let written = install.config()?;
-    let (mut config, mut held) = (written.clone(), Vec::new());
+    let (mut config, mut held) = (written.clone(), PathSet::default());
     for kind in [Kind::Key, Kind::Value] {
         let migrated = migrations::plan(install, &config, kind);
         held.extend(migrated.steps.into_iter().filter(|step| step.decision.is_some()).map(|step| step.path));
@@ -117,8 +115,7 @@ pub(super) fn after_migrations(install: &Install, judge: impl Fn(&Install, &Docu
     let migrated = (config.value() != written.value()).then(|| install.with_config(Ok(config.clone())));
     let mut findings = judge(migrated.as_ref().unwrap_or(install), &config);
 
-    let awaits_a_decision = |path: &KeyPath| held.iter().any(|held| path.starts_with(held) || held.starts_with(path));
-    findings.retain(|finding| !finding.path.as_ref().is_some_and(awaits_a_decision));
+    findings.retain(|finding| !finding.path.as_ref().is_some_and(|path| held.overlaps(path)));
     // A repair of something that a migration moves cannot be made without that migration.
     let is_moved = |finding: &&Finding| {
         finding.path.as_ref().is_some_and(|path| {

@@ -21,6 +21,9 @@ use openclaw::schema::Schema;
 pub use self::planner::Planner;
 use crate::{Action, Class, Repair};
 
+/// More repairs than this are too many to ask about, or to try out, one by one.
+pub const MOST_SEPARATE_REPAIRS: usize = 25;
+
 #[derive(Debug, Clone)]
 pub enum Remedy {
     Repair(Arc<Repair>),
@@ -95,6 +98,16 @@ pub fn joined(repairs: &[&Repair]) -> Repair {
         _ => &[],
     });
     recommended(format!("Correct or park {} settings", repairs.len()), edits.cloned())
+}
+
+/// Names for a sentence. Each finding repeats that sentence, so of many only the first are spelled out.
+pub fn some_of(names: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut names = names.into_iter();
+    let first = names.by_ref().take(12).map(|name| name.to_string()).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
 }
 
 fn recommended(summary: String, edits: impl IntoIterator<Item = Edit>) -> Repair {

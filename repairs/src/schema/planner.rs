@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use openclaw::config::{Edit, KeyPath, Segment};
+use openclaw::config::{Edit, KeyPath, PathSet, Segment};
 use openclaw::schema::{Elsewhen, Fault, Problem, Schema};
 use openclaw::{Install, env, release};
 use serde_json::Value;
 
-use super::{Footing, Remedy, guard, keys, recommended, restore, values};
+use super::{Footing, Remedy, guard, keys, recommended, restore, some_of, values};
 
 pub struct Planner<'a> {
     pub(super) install: &'a Install,
@@ -17,10 +17,10 @@ pub struct Planner<'a> {
     pub(super) written: &'a Value,
     pub footing: Footing,
     /// Where earlier repairs put something.
-    taken: Vec<KeyPath>,
+    taken: PathSet,
     /// What earlier repairs are about.
-    repaired: Vec<KeyPath>,
-    outgrown: HashMap<KeyPath, Remedy>,
+    repaired: PathSet,
+    outgrown: HashMap<KeyPath, Option<Remedy>>,
 }
 
 impl<'a> Planner<'a> {
@@ -31,8 +31,8 @@ impl<'a> Planner<'a> {
             schema,
             written,
             footing: Footing::of(install, schema),
-            taken: Vec::new(),
-            repaired: Vec::new(),
+            taken: PathSet::default(),
+            repaired: PathSet::default(),
             outgrown: HashMap::new(),
         }
     }
@@ -71,9 +71,7 @@ impl<'a> Planner<'a> {
         // A key that some release has is no slip, and one that a newer release may have is not ours to move.
         let is_slip = elsewhen.is_never() && (self.schema.is_exact || self.install.release() < release::latest());
         let moves = is_slip.then(|| keys::placement(self.schema, path, value)).flatten();
-        let Some(moves) =
-            moves.map(|moves| moves.into_iter().flat_map(|(from, to)| self.merged(from, to)).collect::<Vec<_>>())
-        else {
+        let Some(moves) = moves else {
             let meant = keys::respelled(self.schema, path).filter(|_| is_slip);
             return match meant.filter(|meant| guard::restricts(meant, value)) {
                 Some(meant) => Remedy::Advice(format!(
@@ -82,10 +80,10 @@ impl<'a> Planner<'a> {
                 None => self.park(path, value, elsewhen),
             };
         };
+        let moves: keys::Moves = moves.into_iter().flat_map(|(from, to)| self.merged(from, to)).collect();
         for (from, to) in &moves {
             let moved = from.get(self.written).unwrap_or(&Value::Null);
-            let clashes = to.get(self.written).is_some_and(|there| there != moved)
-                || self.taken.iter().any(|taken| taken.starts_with(to) || to.starts_with(taken));
+            let clashes = to.get(self.written).is_some_and(|there| there != moved) || self.taken.overlaps(to);
             if guard::opens(to, moved) && to.get(self.written) != Some(moved) {
                 return Remedy::Advice(format!(
                     "as {to} this would let more people in; if you mean that, rename it yourself"
@@ -99,10 +97,7 @@ impl<'a> Planner<'a> {
             [(from, to)] if from.parent() == to.parent() => {
                 format!("Rename {from} to {}", to.name().unwrap_or_default())
             }
-            moves => format!(
-                "Move {}",
-                moves.iter().map(|(from, to)| format!("{from} to {to}")).collect::<Vec<_>>().join(", ")
-            ),
+            moves => format!("Move {}", some_of(moves.iter().map(|(from, to)| format!("{from} to {to}")))),
         };
         let emptied = moves.iter().all(|(from, _)| from != path).then(|| Edit::Discard { path: path.clone() });
         repair(summary, moves.into_iter().map(|(from, to)| Edit::Move { from, to }).chain(emptied))
@@ -156,7 +151,7 @@ impl<'a> Planner<'a> {
         match value {
             Value::String(_) if !self.schema.choices_at(path).contains(value) => "text".to_owned(),
             Value::Array(_) => "a list".to_owned(),
-            Value::Object(map) => format!("an object with {}", Vec::from_iter(map.keys().cloned()).join(", ")),
+            Value::Object(map) => format!("an object with {}", some_of(map.keys())),
             _ => value.to_string(),
         }
     }
@@ -184,18 +179,22 @@ impl<'a> Planner<'a> {
     /// That switches it off, where parking its parts could open it.
     fn outgrown_channel(&mut self, missing: &KeyPath) -> Option<Remedy> {
         let channel: KeyPath = missing.segments().iter().take(2).cloned().collect();
+        if let Some(known) = self.outgrown.get(&channel) {
+            return known.clone();
+        }
         let (value, release) = (self.install.setting(&channel)?, self.install.release());
         let has_other_accounts = value["accounts"].as_object().is_some_and(|accounts| accounts.len() > 1);
         let is_outgrown = channel.starts_with(&"channels".into())
             && self.footing == Footing::Firm
             && !has_other_accounts
-            && !self.repaired.iter().any(|path| path.starts_with(&channel))
+            && !self.repaired.reaches_into(&channel)
             && Elsewhen::of(&channel, Some(value), release).last_before.is_some();
         let park = || {
             let edit = Edit::Park { path: channel.clone(), reason: restore::rejected_by(release) };
             repair(format!("Park {channel}, which switches it off; bring it back with what is missing"), [edit])
         };
-        is_outgrown.then(|| self.outgrown.entry(channel.clone()).or_insert_with(park).clone())
+        let remedy = is_outgrown.then(park);
+        self.outgrown.entry(channel).or_insert(remedy).clone()
     }
 
     fn park(&self, path: &KeyPath, value: &Value, elsewhen: Elsewhen) -> Remedy {

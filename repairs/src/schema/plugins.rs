@@ -1,14 +1,13 @@
 //! What to do about plugins, channels and search providers that the config names and the install lacks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use openclaw::config::{Edit, KeyPath};
 use openclaw::release::Official;
 use openclaw::schema::{Dangling, Referent};
 use serde_json::{Value, json};
 
-use super::{Planner, Remedy, recommended, restore};
+use super::{Planner, Remedy, recommended, restore, some_of};
 
 /// One absent thing, with every place that names it.
 #[derive(Debug)]
@@ -59,9 +58,8 @@ impl Planner<'_> {
             .into_iter()
             .rev()
             .map(|(path, name)| Edit::Park { path: path.clone(), reason: restore::absent(name) });
-        let names: Vec<_> = parked.map(|thing| thing.name.as_str()).collect();
-        let repair =
-            Arc::new(recommended(format!("Park the settings of what is not installed: {}", names.join(", ")), edits));
+        let names = some_of(parked.map(|thing| &thing.name));
+        let repair = recommended(format!("Park the settings of what is not installed: {names}"), edits).shared();
         for thing in absent.iter_mut().filter(|thing| is_parked(thing)) {
             thing.remedy = Some(Remedy::Repair(repair.clone()));
         }

@@ -1,13 +1,18 @@
 //! Bringing back what was parked, once the release or its plugins have a place for it.
 
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use openclaw::Install;
 use openclaw::config::{Document, Draft, KeyPath, Segment};
 use openclaw::release::Version;
 use openclaw::schema::Schema;
+use serde::Deserialize;
 use serde_json::Value;
 
+use super::{MOST_SEPARATE_REPAIRS, some_of};
 use crate::parked::{self, Entry};
 use crate::{Action, Class, Content, Repair};
 
@@ -33,48 +38,70 @@ pub fn restorations(install: &Install, schema: &Schema) -> Vec<Restoration> {
     let (Ok(document), Ok(mut entries)) = (install.config(), parked::entries(&install.paths)) else {
         return Vec::new();
     };
-    entries.retain(|entry| !entry.restored && [REJECTED, ABSENT].iter().any(|mark| entry.reason.starts_with(mark)));
     // The newest copy of a setting is the one to bring back.
     entries.reverse();
-    entries.sort_by_key(|entry| entry.reason.starts_with(ABSENT).then(|| entry.reason.clone()));
-    let mut claimed = Vec::new();
-    let mut restorations = Vec::new();
-    for group in entries.chunk_by(|a, b| a.reason == b.reason && a.reason.starts_with(ABSENT)) {
-        let homeless: Vec<_> = group
-            .iter()
-            .filter(|entry| has_room(entry, document.value(), schema) && !claimed.contains(&entry.path))
-            .collect();
-        let is_installed = |name: &str| {
-            schema.has_plugin(name)
-                || schema.accepts(KeyPath::from("channels").key(name))
-                || schema.search_providers().iter().any(|id| id == name)
+    let (mut rejected, mut of_absent, mut seen) = (Vec::new(), BTreeMap::<_, Vec<_>>::new(), HashSet::new());
+    for entry in entries.iter().filter(|entry| !entry.restored && has_room(entry, document.value(), schema)) {
+        let absent = entry.reason.strip_prefix(ABSENT).map(str::trim);
+        let is_due = match absent {
+            Some(name) => is_installed(name, schema),
+            None => {
+                entry.reason.starts_with(REJECTED) && schema.fits(&entry.path, &install.env().expand_all(&entry.value))
+            }
         };
-        let is_awaited = group[0]
-            .reason
-            .strip_prefix(ABSENT)
-            .is_some_and(|name| !is_installed(name.trim()) && !std::path::Path::new(name.trim()).exists());
-        if homeless.is_empty() || is_awaited {
-            continue;
-        }
-        let mut draft = Draft::new(document);
-        for entry in &homeless {
-            // An item goes to the end of its list, whose other items may have moved since.
-            let is_item = matches!(entry.path.segments().last(), Some(Segment::Index(_)));
-            let end = entry.path.parent().filter(|_| is_item).map(|list| list.index(usize::MAX));
-            draft.set(&end.unwrap_or_else(|| entry.path.clone()), entry.value.clone());
-        }
-        let known = schema.validate(install.settings());
-        if schema.validate(&install.env().expand_all(draft.value())).iter().all(|problem| known.contains(problem)) {
-            let paths: Vec<_> = homeless.iter().map(|entry| entry.path.clone()).collect();
-            let summary = format!("Restore {}", paths.iter().map(KeyPath::to_string).collect::<Vec<_>>().join(", "));
-            claimed.extend(paths.clone());
-            restorations.push(Restoration {
-                repair: Repair::new(Class::Recommended, summary, [Action::edit(&draft), tick_off(install, &paths)]),
-                paths,
-            });
+        if is_due && seen.insert(Setting::of(entry)) {
+            absent.map_or(&mut rejected, |name| of_absent.entry(name).or_default()).push(entry);
         }
     }
-    restorations
+
+    let known = LazyCell::new(|| schema.validate(install.settings()).into_iter().collect::<HashSet<_>>());
+    let restoration = |group: &[&Entry]| {
+        let mut draft = Draft::new(document);
+        for entry in group {
+            // An item goes to the end of its list, whose other items may have moved since.
+            let end = list_of(&entry.path).map(|list| list.index(usize::MAX));
+            draft.set(end.as_ref().unwrap_or(&entry.path), entry.value.clone());
+        }
+        let problems = schema.validate(&install.env().expand_all(draft.value()));
+        problems.iter().all(|problem| known.contains(problem)).then(|| {
+            let paths: Vec<_> = group.iter().map(|entry| entry.path.clone()).collect();
+            let actions = [Action::edit(&draft), tick_off(install, group)];
+            Restoration {
+                repair: Repair::new(Class::Recommended, format!("Restore {}", some_of(&paths)), actions),
+                paths,
+            }
+        })
+    };
+    let together = rejected.len().div_ceil(MOST_SEPARATE_REPAIRS).max(1);
+    rejected.chunks(together).chain(of_absent.values().map(Vec::as_slice)).filter_map(restoration).collect()
+}
+
+/// What tells one parked setting from another. Different items of a list may have stood at one position.
+#[derive(PartialEq, Eq, Hash)]
+enum Setting {
+    Key(KeyPath),
+    Item { list: KeyPath, value: Value },
+}
+
+impl Setting {
+    fn of(entry: &Entry) -> Self {
+        match list_of(&entry.path) {
+            Some(list) => Self::Item { list, value: entry.value.clone() },
+            None => Self::Key(entry.path.clone()),
+        }
+    }
+}
+
+fn list_of(item: &KeyPath) -> Option<KeyPath> {
+    item.parent().filter(|_| item.name().is_none())
+}
+
+/// Whether the plugin, channel, search provider or plugin folder of this name is there now.
+fn is_installed(name: &str, schema: &Schema) -> bool {
+    schema.has_plugin(name)
+        || schema.accepts(KeyPath::from("channels").key(name))
+        || schema.search_providers().iter().any(|id| id == name)
+        || Path::new(name).exists()
 }
 
 fn has_room(entry: &Entry, config: &Value, schema: &Schema) -> bool {
@@ -90,14 +117,15 @@ fn has_room(entry: &Entry, config: &Value, schema: &Schema) -> bool {
 }
 
 /// Marks entries as restored, so that a setting which its owner then removes stays removed.
-fn tick_off(install: &Install, restored: &[KeyPath]) -> Action {
-    let (file, restored) = (parked::file(&install.paths), restored.to_vec());
+fn tick_off(install: &Install, restored: &[&Entry]) -> Action {
+    let file = parked::file(&install.paths);
+    let restored: HashSet<_> = restored.iter().map(|entry| Setting::of(entry)).collect();
     Action::task("note in the parked file that it was restored", move || {
-        let mut draft = Draft::new(&Arc::new(Document::load(&file)?));
-        for entry in draft.find("parked.*") {
-            if draft.get(&entry.key("path")).and_then(Value::as_str).is_some_and(|path| restored.contains(&path.into()))
-            {
-                draft.set(&entry.key("restored"), true);
+        let document = Arc::new(Document::load(&file)?);
+        let mut draft = Draft::new(&document);
+        for (path, entry) in KeyPath::find_values(document.value(), "parked.*") {
+            if Entry::deserialize(entry).is_ok_and(|entry| restored.contains(&Setting::of(&entry))) {
+                draft.set(&path.key("restored"), true);
             }
         }
         let rewrites = draft.document().rewrites()?.into_iter();

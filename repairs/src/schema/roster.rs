@@ -8,7 +8,7 @@ use openclaw::config::{Edit, KeyPath};
 use openclaw::schema::{Dangling, Referent};
 use serde_json::json;
 
-use super::recommended;
+use super::{recommended, some_of};
 use crate::Repair;
 
 /// Whether `name` is such an agent. A binding alone does not show that: it may name one that is gone.
@@ -25,5 +25,5 @@ pub fn list<'a>(unlisted: impl Iterator<Item = &'a Dangling>) -> Repair {
     let ids: BTreeSet<_> = unlisted.map(|name| name.name.as_str()).collect();
     let agents = [(MAIN, json!({ "default": true }))].into_iter().chain(ids.iter().map(|id| (*id, json!({}))));
     let edits = agents.map(|(id, value)| Edit::Set { path: KeyPath::from("agents.entries").key(id), value });
-    recommended(format!("List the agents that are in use: {}", Vec::from_iter(ids.iter().copied()).join(", ")), edits)
+    recommended(format!("List the agents that are in use: {}", some_of(&ids)), edits)
 }

@@ -53,7 +53,7 @@ fn a_look_alike_is_respelled_once_its_variable_is_set() {
 #[test]
 fn templates_and_passwords_are_not_taken_for_look_alikes() {
     let home = Home::with_config(
-        "{ a: { args: ['{{MediaPath}}', '$HOME', 'Bearer <token>'], password: '$ECRET', token: '${PATH}' } }",
+        "{ a: { args: ['{{MediaPath}}', '$HOME', 'Bearer <token>', 'env:prod'], password: '$ECRET', token: '${PATH}' } }",
     );
     assert_eq!(messages(&home, "config/env-refs", "2026.2.12"), [""; 0]);
 }
@@ -70,6 +70,27 @@ fn a_redacted_field_alone_comes_back_from_a_backup() {
             .never_says("the-real-token");
     }
     assert_eq!(home.config()["gateway"], json!({ "port": 2, "auth": { "token": "the-real-token" } }));
+}
+
+#[test]
+fn a_secret_from_a_backup_goes_to_no_other_entry_of_a_list() {
+    let agents = |agents: [(&str, &str); 2]| {
+        let agent = |(id, key)| json!({ "id": id, "memorySearch": { "remote": { "apiKey": key } } });
+        json!({ "agents": { "list": agents.map(agent) } })
+    };
+    let servers = |url: &str, token: &str| json!({ "servers": [{ "url": url, "token": token }] });
+    const MARK: &str = "__OPENCLAW_REDACTED__";
+    for (now, backup, comes_back) in [
+        (agents([("a", MARK), ("b", "key-b")]), agents([("a", "key-a"), ("b", "key-b")]), true),
+        (agents([("a", MARK), ("b", "key-b")]), agents([("b", "key-b"), ("a", "key-a")]), false),
+        (servers("https://a.example", MARK), servers("https://a.example", "key-a"), true),
+        (servers("https://a.example", MARK), servers("https://b.example", "key-b"), false),
+    ] {
+        let home = Home::with_config(now.to_string());
+        home.write(format!("{CONFIG}.bak"), backup.to_string());
+        home.run("--repair --only config/env-refs").exits(0);
+        assert_eq!(home.config(), if comes_back { backup } else { now });
+    }
 }
 
 #[test]

@@ -60,6 +60,31 @@ fn it_comes_back_once_it_is_installed_and_only_once() {
 }
 
 #[test]
+fn two_plugins_that_stood_at_one_place_in_a_list_both_come_back() {
+    let home = Home::new();
+    for id in ["one", "two"] {
+        home.write(CONFIG, format!("{{ plugins: {{ allow: ['telegram', '{id}'] }} }}"));
+        repair(&home, OLD).exits(0);
+    }
+    for id in ["one", "two"] {
+        install(&home, &format!(".openclaw/extensions/{id}"), id);
+        repair(&home, OLD).exits(0);
+    }
+    assert_eq!(home.config()["plugins"]["allow"], json!(["telegram", "one", "two"]));
+}
+
+#[test]
+fn many_keys_are_parked_and_come_back_together() {
+    let groups: Value = (0..300).map(|n| (format!("-{n}"), json!({ "disableAudioPreflight": true }))).collect();
+    let config = json!({ "meta": { "lastTouchedVersion": OLD }, "channels": { "telegram": { "groups": groups } } });
+    let home = Home::with_config(config.to_string());
+    repair(&home, OLD).exits(0);
+    assert_eq!(parked(&home).as_object().unwrap().len(), 300);
+    repair(&home, MIDDLE).exits(0);
+    assert_eq!(home.config(), config);
+}
+
+#[test]
 fn a_key_comes_back_with_the_release_that_has_it() {
     let config = "{ meta: { lastTouchedVersion: '2026.2.12' }, gateway: { allowRealIpFallback: false } }";
     let home = Home::with_config(config);
@@ -123,6 +148,9 @@ fn messages_are_not_rerouted_on_a_guess() {
         "one of: home, work",
     );
     assert_asks(NEW, &format!("{{ {binding} }}"), "one of: main");
+
+    let many: Value = (10..60).map(|n| (format!("a{n}"), json!({ "default": n == 10 }))).collect();
+    assert_asks(NEW, &format!("{{ agents: {{ entries: {many} }}, {binding} }}"), "a21 and 38 more");
 
     let home = Home::with_config(format!("{{ agents: {{ list: [{{ id: 'home' }}] }}, {binding} }}"));
     assert_eq!(findings(&home, OLD)[0]["severity"], "warning");
