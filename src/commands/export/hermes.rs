@@ -39,6 +39,12 @@ pub struct Args {
     verify: bool,
 }
 
+impl Args {
+    pub fn may_write(&self, console: &Console) -> bool {
+        !self.dry_run && !self.verify && (self.yes || console.can_ask())
+    }
+}
+
 /// What to say once about all items of a status.
 const ADVICE: [(Status, &str); 2] = [
     (Status::Withheld, "Secrets were left out. --include-secrets carries them."),

@@ -7,7 +7,7 @@ mod starchild;
 mod verify;
 
 use openclaw::Options;
-use repairs::export;
+use repairs::{engine, export};
 
 use crate::Exit;
 use crate::cli::Global;
@@ -28,7 +28,16 @@ enum Target {
 }
 
 pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exit> {
-    let install = export::with_current_keys(global.install(console, Options::default())?);
+    let mut install = global.install(console, Options::default())?;
+    let may_write = match &args.target {
+        Target::Hermes(args) => args.may_write(console),
+        Target::Starchild(args) => args.may_write(),
+    };
+    // Before planning, which would take the files of a run that was killed for exported, just before they are rolled back.
+    if may_write && !engine::recover(&install.paths)?.is_empty() {
+        install = install.reopen();
+    }
+    let install = export::with_current_keys(install);
     console.hide(export::known_secrets(&install));
     let secrets = console.secrets().clone();
     match args.target {

@@ -48,6 +48,12 @@ pub struct Args {
     dry_run: bool,
 }
 
+impl Args {
+    pub fn may_write(&self) -> bool {
+        !self.dry_run && !self.check_relay
+    }
+}
+
 pub fn run(args: Args, install: &Install, secrets: &Secrets, console: &Console) -> anyhow::Result<Exit> {
     let output = starchild::output_path(install, args.output.as_deref());
     let relay = (args.upload).then(|| Relay::at(&args.relay)).transpose()?.filter(|_| !args.dry_run);
