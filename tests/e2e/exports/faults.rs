@@ -7,8 +7,8 @@ use rusqlite::config::DbConfig;
 use serde_json::json;
 
 use super::fleet::*;
-use crate::support::Home;
 use crate::support::faults::{Fault, at_each_step};
+use crate::support::{Home, Tree};
 
 const DATABASE: &str = ".hermes/state.db";
 const THEIRS: &str = "Only in the log";
@@ -66,7 +66,7 @@ fn messages(home: &Home, step: &str) -> Vec<String> {
 /// undoing gives back Hermes's home.
 fn survives(args: &str) {
     let of_hermes =
-        |home: &Home| home.users_tree().into_iter().filter(|(path, _)| path.starts_with(".hermes")).collect::<Vec<_>>();
+        |home: &Home| home.users_tree().into_iter().filter(|(path, _)| path.starts_with(".hermes")).collect::<Tree>();
     let before = of_hermes(&homes());
     for fault in [Fault::Kill, Fault::FullDisk, Fault::Denied] {
         let mut again = false;
@@ -83,7 +83,10 @@ fn survives(args: &str) {
                 assert_eq!(holding(home, ".hermes", SECRET), [".env"], "{step}");
             }
             while home.run("undo").code == Some(0) {}
-            assert_eq!(of_hermes(home), before, "{step}");
+            let after = of_hermes(home);
+            let paths: Vec<_> =
+                after.keys().chain(before.keys()).filter(|path| after.get(*path) != before.get(*path)).collect();
+            assert!(paths.is_empty(), "{step}: {paths:?} differ");
         });
     }
 }

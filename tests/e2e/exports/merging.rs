@@ -154,3 +154,12 @@ fn a_variable_that_needs_escaping_follows_its_changes() {
     }
     assert!(home.read(".hermes/.env").starts_with("NAME:\r\n"));
 }
+
+#[test]
+fn an_empty_database_behind_a_link_is_filled_where_it_is() {
+    let home = fleet();
+    home.link(".hermes/state.db", home.write("disk/hermes.db", ""));
+    home.run(MAIN).exits(0);
+    assert!(home.path(".hermes/state.db").is_symlink());
+    assert_eq!(query(&home, "disk/hermes.db", "SELECT id FROM sessions").len(), 61);
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use openclaw::files;
 use openclaw::sessions::Store;
-use openclaw::sqlite::{self, Holder};
+use openclaw::sqlite::{self, Holder, Sidecar};
 use openclaw::wording::count;
 
 use super::conversation::{Conversation, Extent, Origin};
@@ -198,8 +198,8 @@ fn replace(database: PathBuf, additions: Additions) -> Vec<Action> {
     let was = if database.exists() { Replaces::Anything } else { Replaces::Nothing };
     let mut actions = absorb_sidecars(&database);
     let current = database.clone();
-    let content = Content::produced(move |_, scratch| {
-        let staging = Staging::open(&current, scratch)?;
+    let content = Content::produced(move |file, scratch| {
+        let staging = Staging::open(&current, file, scratch)?;
         additions.write(&staging)?;
         Ok(staging.finish()?)
     });
@@ -210,10 +210,17 @@ fn replace(database: PathBuf, additions: Additions) -> Vec<Action> {
 /// SQLite would replay a log over whatever has its database's name. That is harmless only for a copy that holds what the
 /// log holds and nothing more, so the log goes before anything is added.
 fn absorb_sidecars(database: &Path) -> Vec<Action> {
-    let (whole, sidecars): (Vec<_>, Vec<_>) = sqlite::family(database).into_iter().partition(|file| file == database);
-    let copy = whole.into_iter().filter(|_| !sidecars.is_empty()).map(|current| {
-        let content = Content::produced(move |_, scratch| state_db::copy(&current, scratch));
-        Action::write(database, content, Replaces::Anything)
-    });
-    copy.chain(sidecars.iter().map(|path| Action::Remove { path: path.clone(), was: Replaces::Anything })).collect()
+    let (log, mut actions) = (Sidecar::Wal.of(database), Vec::new());
+    if database.exists() && log.exists() {
+        // This puts the log into the journal, or undoing an interrupted run would take it for a newer one.
+        let current = database.to_owned();
+        let same = Content::produced(move |file, _| state_db::copy_log(&current, file));
+        actions.push(Action::write(log, same, Replaces::Anything));
+        let current = database.to_owned();
+        let whole = Content::produced(move |_, scratch| state_db::copy(&current, scratch));
+        actions.push(Action::write(database, whole, Replaces::Anything));
+    }
+    let sidecars = sqlite::family(database).into_iter().filter(|file| file != database);
+    actions.extend(sidecars.map(|path| Action::Remove { path, was: Replaces::Anything }));
+    actions
 }

@@ -1,9 +1,12 @@
 //! Hermes's session database. It is only ever replaced whole, by a copy that has our sessions added.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use openclaw::sqlite::{self, Cause, Database, StoreError};
+use openclaw::files;
+use openclaw::sqlite::{self, Cause, Database, Sidecar, StoreError};
 use rusqlite::{Connection, params};
 use serde_json::Value;
 
@@ -13,6 +16,10 @@ use crate::TaskError;
 
 /// What the ids of our sessions start with.
 pub const PREFIX: &str = "openclaw_";
+
+/// The two bytes of a database's header that say whether it is in WAL mode.
+const JOURNAL_MODE_AT: u64 = 18;
+const WITHOUT_WAL: [u8; 2] = [1, 1];
 
 /// The columns that we fill or that Hermes's indexes name. On first opening the file, Hermes adds its other columns and
 /// tables and builds the search index, so this fits whichever version is installed.
@@ -68,21 +75,35 @@ pub fn routes(path: &Path) -> Result<HashMap<String, String>, StoreError> {
     Ok(Database::read(path, read)?.unwrap_or_default())
 }
 
-/// Copies all that `current` holds, with what is still in its `-wal`, provided that Hermes is not using it.
+/// Copies all that `current` holds, with what is still in its `-wal`.
 pub fn copy(current: &Path, scratch: &Path) -> Result<(), TaskError> {
-    match sqlite::holder(current) {
-        Some(holder) => Err(format!("{holder} has opened {} in the meantime", current.display()).into()),
-        None => Ok(sqlite::snapshot(current, scratch)?),
-    }
+    require_closed(current)?;
+    Ok(sqlite::snapshot(current, scratch)?)
+}
+
+pub fn copy_log(current: &Path, copy: &mut File) -> Result<(), TaskError> {
+    require_closed(current)?;
+    io::copy(&mut files::open(&Sidecar::Wal.of(current))?, copy)?;
+    Ok(())
+}
+
+/// Hermes may have started since the plan was made.
+fn require_closed(database: &Path) -> Result<(), String> {
+    let refusal = |holder| Err(format!("{holder} has opened {} in the meantime", database.display()));
+    sqlite::holder(database).map_or(Ok(()), refusal)
 }
 
 /// The copy, open for adding to.
 pub struct Staging(Connection);
 
 impl Staging {
-    pub fn open(current: &Path, scratch: &Path) -> Result<Self, TaskError> {
+    /// `file` is the empty file at `scratch`.
+    pub fn open(current: &Path, file: &mut File, scratch: &Path) -> Result<Self, TaskError> {
         if current.exists() {
             copy(current, scratch)?;
+            // Opened in WAL mode it would grow sidecars, which a kill leaves behind. Hermes turns the mode on again.
+            file.seek(SeekFrom::Start(JOURNAL_MODE_AT))?;
+            file.write_all(&WITHOUT_WAL)?;
         }
         let connection = Connection::open(scratch)?;
         // The engine discards this file unless it is finished, so it needs no journal.
