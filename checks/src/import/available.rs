@@ -1,3 +1,4 @@
+use openclaw::wording::some_of;
 use openclaw::{Install, process};
 use repairs::import::{self, Choices, Depth, Error, Import, Kind, Provider, Request, Status};
 use repairs::{Class, Repair};
@@ -18,7 +19,8 @@ fn run(install: &Install) -> Outcome {
     let Some(id) = &install.options.import_from else {
         return Ok(import::bundled().iter().filter_map(|provider| mention(install, provider.as_ref())).collect());
     };
-    let Some(provider) = import::bundled().into_iter().find(|provider| provider.about().id == *id) else {
+    let Some(provider) = import::bundled().into_iter().find(|provider| provider.about().id.eq_ignore_ascii_case(id))
+    else {
         let hint = "Choose claude, codex or hermes. A check runs no plugin; `clawdoctor migrate list` shows theirs.";
         return Ok(vec![Finding::error(format!("--import-from cannot import from {id:?}")).hint(hint)]);
     };
@@ -62,16 +64,12 @@ fn named(install: &Install, provider: &dyn Provider) -> Result<Vec<Finding>, Err
 
 fn offer(install: &Install, import: &mut Import) -> Finding {
     const NAMED: usize = 8;
-    let (about, source) = (import.about().clone(), import.source().clone());
+    let (about, source) = (import.about().clone(), import.source().to_owned());
     let ids: Vec<_> = import.planned().map(|item| item.id.as_str()).collect();
-    let more = if ids.len() > NAMED { format!(" and {} more", ids.len() - NAMED) } else { String::new() };
-    let message = format!("{} has items to import: {}{more}", about.label, ids[..ids.len().min(NAMED)].join(", "));
-    let from = install
-        .options
-        .import_source
-        .as_ref()
-        .map(|from| format!(" --from {}", process::quote(from)))
-        .unwrap_or_default();
+    let (named, others) = ids.split_at(ids.len().min(NAMED));
+    let message = format!("{} has items to import: {}", about.label, some_of(&named.join(", "), others.len()));
+    let from = install.options.import_source.as_ref();
+    let from = from.map(|from| format!(" --from {}", process::quote(from))).unwrap_or_default();
     let hint = format!("See the plan with `clawdoctor migrate {}{from} --dry-run`.", about.id);
 
     let (files, config) = (import.file_work(), import.config_work());

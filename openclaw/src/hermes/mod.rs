@@ -2,6 +2,7 @@
 
 pub mod yaml;
 
+use std::fs::TryLockError;
 use std::path::{Path, PathBuf};
 
 use self::yaml::{Yaml, YamlError};
@@ -34,11 +35,11 @@ impl Home {
 
     /// `HERMES_HOME`, else the system's usual place. No profile is followed.
     pub fn default_root(install: &Install) -> Self {
-        if let Some(chosen) = folder_from(install, "HERMES_HOME") {
+        if let Some(chosen) = install.paths.folder_from("HERMES_HOME") {
             return Self::at(chosen);
         }
         let dotted = Self::at(install.paths.user_home.join(".hermes"));
-        let local = folder_from(install, "LOCALAPPDATA").filter(|_| cfg!(windows));
+        let local = install.paths.folder_from("LOCALAPPDATA").filter(|_| cfg!(windows));
         let native = local.map(|local| Self::at(local.join("hermes")));
         native.filter(|native| native.has_state() || !dotted.has_state()).unwrap_or(dotted)
     }
@@ -77,6 +78,12 @@ impl Home {
     pub fn has_state(&self) -> bool {
         let marks = ["config.yaml", ".env", "auth.json", "SOUL.md", "AGENTS.md", "memories", "skills", "state.db"];
         self.dir.is_dir() && marks.iter().any(|name| files::occupied(&self.dir.join(name)))
+    }
+
+    /// A gateway holds this lock for as long as it runs.
+    pub fn gateway_runs(&self) -> bool {
+        let lock = files::open(&self.dir.join("gateway.lock"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     pub fn config_file(&self) -> PathBuf {
@@ -124,15 +131,7 @@ pub fn is_profile_name(name: &str) -> bool {
     name.len() <= 64 && name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || matches!(c, '_' | '-'))
 }
 
-/// The folder that a variable of this process names. Another program's home does not follow `OPENCLAW_HOME`.
-pub fn folder_from(install: &Install, variable: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os(variable).filter(|folder| !folder.is_empty())?;
-    Some(users_path(install, Path::new(&folder)))
-}
-
 /// `path` made absolute, with `~` as the account's home.
 pub fn users_path(install: &Install, path: &Path) -> PathBuf {
-    crate::paths::absolute(
-        &path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| install.paths.user_home.join(rest)),
-    )
+    install.paths.expand_user(path)
 }

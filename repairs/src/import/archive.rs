@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use openclaw::files;
 use serde_json::Value;
 
-use super::change::{Body, Change};
+use super::change::{Body, Change, Role};
 use super::item::{Item, Kind};
 use super::tree::{self, Tree};
 use super::vault::Vault;
@@ -28,7 +28,7 @@ impl Survey<'_> {
         match tree {
             Ok(tree) if tree.files.is_empty() && tree.left_out.is_empty() => {}
             Ok(tree) if tree.files.is_empty() => self.add(tree.account_in(item).skipped("it holds only links")),
-            Ok(tree) => self.add(tree.account_in(item).change(Change::Mirror { path: to, files: tree.files })),
+            Ok(tree) => self.add(tree.copied_by(item, to, Role::Mirror)),
             Err(error) => self.add(item.failed(error)),
         }
     }
@@ -37,7 +37,7 @@ impl Survey<'_> {
     pub(super) fn archive_settings(&mut self, name: &str, file: &Path, settings: &Value) {
         let path = self.archive_dir().join(name);
         let text = format!("{:#}\n", Vault::default().scope("").tree("", settings));
-        let change = Change::Mirror { files: vec![(path.clone(), Body::Text(text))], path };
+        let change = Change::Folder { files: vec![(path.clone(), Body::Text(text))], path, role: Role::Mirror };
         self.add(Item::new(format!("archive:{name}"), Kind::Archive, file).change(change));
     }
 

@@ -1,13 +1,16 @@
 //! What an item does to the install, and how the install stands to that now.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use openclaw::config::KeyPath;
 use openclaw::files::{self, Optional};
-use openclaw::{Install, dotenv, sqlite};
+use openclaw::{Install, sqlite};
 use serde_json::Value;
 
 use super::notes::{self, Note};
+use super::variables;
 use crate::Action;
 
 #[derive(Debug, Clone)]
@@ -16,15 +19,10 @@ pub enum Change {
         path: PathBuf,
         body: Body,
     },
-    /// A folder that belongs together, such as a skill. Overwriting it also removes the files it no longer has.
     Folder {
         path: PathBuf,
         files: Vec<(PathBuf, Body)>,
-    },
-    /// Copies that only we write, so they are brought up to date without asking.
-    Mirror {
-        path: PathBuf,
-        files: Vec<(PathBuf, Body)>,
+        role: Role,
     },
     /// Text added to a file that the user writes too.
     Append {
@@ -60,6 +58,17 @@ pub enum Body {
     Database(PathBuf),
 }
 
+/// What a folder is, which decides what happens to the files that it has already.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Its files belong together, so overwriting it also removes those that it no longer has.
+    Skill,
+    /// The user keeps other files in it too.
+    Shared,
+    /// Copies that only we write, so they are brought up to date without asking.
+    Mirror,
+}
+
 /// What a setting does when the config has another value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Claim {
@@ -76,13 +85,19 @@ pub enum Standing {
     Differs,
 }
 
+impl Standing {
+    pub fn worst<E>(mut all: impl Iterator<Item = Result<Self, E>>) -> Result<Self, E> {
+        all.try_fold(Self::Present, |worst, next| Ok(worst.max(next?)))
+    }
+}
+
 impl Change {
     pub fn setting(path: KeyPath, value: impl Into<Value>) -> Self {
         Self::Setting { path, value: value.into(), claim: Claim::Conflicts }
     }
 
     /// A setting that is made only where the user has none.
-    pub fn default(path: impl Into<KeyPath>, value: impl Into<Value>) -> Self {
+    pub fn unless_set(path: impl Into<KeyPath>, value: impl Into<Value>) -> Self {
         Self::Setting { path: path.into(), value: value.into(), claim: Claim::Yields }
     }
 
@@ -97,31 +112,28 @@ impl Change {
 
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::File { path, .. }
-            | Self::Folder { path, .. }
-            | Self::Mirror { path, .. }
-            | Self::Append { path, .. } => Some(path),
+            Self::File { path, .. } | Self::Folder { path, .. } | Self::Append { path, .. } => Some(path),
             Self::Setting { .. } | Self::Variable { .. } | Self::Steps { .. } => None,
         }
     }
 
-    pub fn standing(&self, install: &Install) -> Result<Standing, files::Error> {
+    pub fn standing(&self, install: &Install) -> Result<Standing, Arc<files::Error>> {
         Ok(match self {
             Self::File { path, body } => body.standing(path)?,
-            Self::Folder { files, .. } => files
-                .iter()
-                .try_fold(Standing::Present, |worst, (path, body)| body.standing(path).map(|now| worst.max(now)))?,
-            Self::Mirror { files, .. } if files.iter().all(|(path, body)| body.is_mirrored(path)) => Standing::Present,
+            Self::Folder { files, role: Role::Mirror, .. } => {
+                if files.iter().all(|(path, body)| body.is_mirrored(path)) { Standing::Present } else { Standing::New }
+            }
+            Self::Folder { files, .. } => Standing::worst(files.iter().map(|(path, body)| body.standing(path)))?,
             Self::Steps { overwrites: true, .. } => Standing::Differs,
-            Self::Mirror { .. } | Self::Steps { .. } => Standing::New,
-            Self::Append { path, note } => note.standing(&notes::read(path).optional()?.unwrap_or_default()),
+            Self::Steps { .. } => Standing::New,
+            Self::Append { path, note } => note.standing(&notes::read_exactly(path)?.unwrap_or_default()),
             Self::Setting { path, value, claim } => match (written(install, path), claim) {
                 (Some(now), _) if holds(now, value) => Standing::Present,
                 (None, _) | (_, Claim::Extends) => Standing::New,
                 (_, Claim::Yields) => Standing::Present,
                 (_, Claim::Conflicts) => Standing::Differs,
             },
-            Self::Variable { name, value } => match stored_variable(install, name)? {
+            Self::Variable { name, value } => match variables::stored(install, name)? {
                 None => Standing::New,
                 Some(now) if now == *value => Standing::Present,
                 Some(_) => Standing::Differs,
@@ -131,36 +143,28 @@ impl Change {
 }
 
 impl Body {
-    /// The file that it is a copy of.
-    pub fn origin(&self) -> Option<&Path> {
-        match self {
-            Self::Text(_) => None,
-            Self::Copy { from, .. } | Self::Database(from) => Some(from),
-        }
-    }
-
     pub fn standing(&self, path: &Path) -> Result<Standing, files::Error> {
         let Some(now) = hash(path).optional()? else { return Ok(Standing::New) };
-        let wanted = match self {
-            Self::Text(text) => blake3::hash(text.as_bytes()),
-            Self::Copy { from, .. } | Self::Database(from) => hash(from)?,
+        let is_same = match self {
+            Self::Text(text) => now == blake3::hash(text.as_bytes()),
+            Self::Copy { from, .. } => now == hash(from)?,
+            // A snapshot never has the bytes of its original.
+            Self::Database(_) => self.is_mirrored(path),
         };
-        Ok(if now == wanted { Standing::Present } else { Standing::Differs })
+        Ok(if is_same { Standing::Present } else { Standing::Differs })
     }
 
     /// Whether the copy at `path` is up to date. History runs to gigabytes, so size and time decide.
     pub fn is_mirrored(&self, path: &Path) -> bool {
         let Ok(copy) = path.metadata() else { return false };
-        let is_older = |original: &std::fs::Metadata| original.modified().ok() <= copy.modified().ok();
+        let is_older = |original: Metadata| original.modified().ok() <= copy.modified().ok();
+        let is_same = || matches!(self.standing(path), Ok(Standing::Present));
         match self {
-            Self::Text(_) => self.standing(path).is_ok_and(|standing| standing == Standing::Present),
-            Self::Copy { from, .. } => from.metadata().is_ok_and(|original| {
-                original.len() == copy.len()
-                    && (is_older(&original) || self.standing(path).is_ok_and(|now| now == Standing::Present))
-            }),
-            Self::Database(from) => {
-                sqlite::family(from).iter().flat_map(|file| file.metadata()).all(|part| is_older(&part))
+            Self::Text(_) => is_same(),
+            Self::Copy { from, .. } => {
+                from.metadata().is_ok_and(|original| original.len() == copy.len() && (is_older(original) || is_same()))
             }
+            Self::Database(from) => sqlite::family_names(from).flat_map(|file| file.metadata()).all(is_older),
         }
     }
 }
@@ -168,16 +172,6 @@ impl Body {
 /// A setting as it is written, references and all.
 pub fn written<'a>(install: &'a Install, path: &KeyPath) -> Option<&'a Value> {
     install.config().ok()?.get(path)
-}
-
-/// A variable that the gateway gets from a file or the config. This shell's own say nothing about the service.
-pub fn stored_variable(install: &Install, name: &str) -> Result<Option<String>, files::Error> {
-    let in_file =
-        dotenv::read(&install.paths.dotenv())?.into_iter().rfind(|line| line.name == name).map(|line| line.value);
-    let in_config = || {
-        ["env", "env.vars"].into_iter().find_map(|block| written(install, &KeyPath::from(block).key(name))?.as_str())
-    };
-    Ok(in_file.or_else(|| in_config().map(str::to_owned)).filter(|value| !value.is_empty()))
 }
 
 /// Whether `now` has everything in `wanted`. What the user added since an import is no conflict.

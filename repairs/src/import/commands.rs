@@ -4,39 +4,44 @@ use std::path::Path;
 
 use openclaw::files;
 use openclaw::skills::{Manifest, split_front_matter};
+use walkdir::WalkDir;
 
-use super::change::{Body, Change};
+use super::change::{Body, Change, Role};
 use super::item::{Item, Kind};
 use super::skills::{self, MANIFEST};
 use super::{Survey, names, notes};
 
+const DEEPEST_FOLDER: usize = 8;
+
 impl Survey<'_> {
     /// An item for each file below `root`. `git/tag.md` becomes the skill `PREFIX-git-tag`.
     pub(super) fn commands(&mut self, root: &Path, prefix: &str) -> Vec<Item> {
-        let walk = walkdir::WalkDir::new(root).follow_links(true).sort_by_file_name().min_depth(1).max_depth(8);
-        let path_of = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
-            Ok(entry) => (!entry.file_type().is_dir()).then(|| entry.into_path()),
-            Err(error) => {
-                error.path().filter(|path| files::occupied(path) && error.loop_ancestor().is_none()).map(Path::to_owned)
-            }
-        };
-        let visible = walk.into_iter().filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-        visible
-            .filter_map(path_of)
-            .map(|path| self.command(&path, path.strip_prefix(root).unwrap_or(&path), prefix))
-            .collect()
+        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().min_depth(1).max_depth(DEEPEST_FOLDER);
+        let mut items = Vec::new();
+        for entry in walk.into_iter().filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+            let path = match &entry {
+                Ok(folder) if folder.file_type().is_dir() && folder.depth() < DEEPEST_FOLDER => None,
+                Ok(entry) => Some(entry.path()),
+                Err(error) => error.path().filter(|path| files::occupied(path) && error.loop_ancestor().is_none()),
+            };
+            items.extend(path.map(|path| self.command(path, path.strip_prefix(root).unwrap_or(path), prefix)));
+        }
+        items
     }
 
     fn command(&mut self, path: &Path, relative: &Path, prefix: &str) -> Item {
         if !notes::is_document(path) {
-            return Item::manual(format_args!("commands:{}", relative.display()), path, "it is not a Markdown file");
+            let reason =
+                if path.is_dir() { "the folder is too deep, or cannot be read" } else { "it is not a Markdown file" };
+            return Item::manual(format_args!("commands:{}", relative.display()), path, reason);
         }
         let name = self.skill_names.claim(&names::slug(&format!("{prefix} {}", relative.with_extension("").display())));
         let item = Item::new(format!("skill:{name}"), Kind::Skill, path).named(&name);
         let folder = self.agent.workspace.join("skills").join(&name);
         item.try_change(notes::read(path).map(|text| {
-            let files = vec![(folder.join(MANIFEST), Body::Text(as_skill(&name, &text, &self.label(path))))];
-            Change::Folder { path: folder, files }
+            let files =
+                vec![(folder.join(MANIFEST), Body::Text(as_skill(&name, text.trim_start(), &self.label(path))))];
+            Change::Folder { path: folder, files, role: Role::Skill }
         }))
     }
 }

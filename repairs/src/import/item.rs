@@ -1,7 +1,7 @@
 //! One thing in a source, and what becomes of it.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -68,7 +68,9 @@ pub struct Item {
     pub kind: Kind,
     pub status: Status,
     pub selected: bool,
-    pub source: Option<String>,
+    /// It is planned although it is in conflict.
+    pub overwrites: bool,
+    pub source: Option<PathBuf>,
     /// What a person should know about it.
     pub message: Option<String>,
     /// What `--skill` or `--plugin` calls it.
@@ -94,7 +96,8 @@ impl Item {
             kind,
             status: Status::Planned,
             selected: true,
-            source: Some(source.display().to_string()),
+            overwrites: false,
+            source: Some(source.to_owned()),
             message: None,
             name: None,
             details: Map::new(),

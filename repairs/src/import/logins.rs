@@ -11,8 +11,9 @@ use openclaw::sqlite;
 use serde_json::{Value, json};
 
 use super::change::Change;
+use super::fields::{self, Fields};
 use super::item::{Item, Kind, Status};
-use super::{Survey, external, fields, names, notes};
+use super::{Survey, external, names, notes};
 use crate::{Action, Content, Replaces};
 
 /// Before this release a ChatGPT login, and the models it pays for, had a provider of their own.
@@ -32,7 +33,6 @@ pub struct ChatGpt {
 impl ChatGpt {
     /// From the tokens as Codex, Hermes or OpenCode store them.
     pub fn read(tokens: &Value) -> Option<Self> {
-        use fields::Fields;
         let (access, refresh) =
             (tokens.text(&["access_token", "access"])?, tokens.text(&["refresh_token", "refresh"])?);
         let payload = access.split('.').nth(1).and_then(|payload| URL_SAFE_NO_PAD.decode(payload).ok());
@@ -51,8 +51,11 @@ impl ChatGpt {
     }
 
     fn stored(&self, provider: &str) -> Value {
-        let mut login = json!({ "type": "oauth", "provider": provider, "access": self.access, "refresh": self.refresh, "expires": self.expires_ms });
-        self.account.iter().for_each(|account| login["accountId"] = account.as_str().into());
+        let Self { access, refresh, account, expires_ms } = self;
+        let mut login = json!({ "type": "oauth", "provider": provider, "access": access, "refresh": refresh, "expires": expires_ms });
+        if let Some(account) = account {
+            login["accountId"] = account.as_str().into();
+        }
         login
     }
 }

@@ -85,39 +85,29 @@ fn connection(fields: &Value, scope: &mut Scope) -> Result<Map<String, Value>, S
     if let Some(command) = fields.text(&["command"]) {
         set("command", scope.path(command).into());
         if !fields["args"].elements().is_empty() {
-            set("args", scope.arguments(&fields["args"].texts()).into());
+            let is_literal = |value: &Value| value.scalar().is_some_and(|value| !value.contains("${"));
+            let given = fields["env"].entries().filter(|(_, value)| is_literal(value)).map(|(name, _)| name.to_owned());
+            set("args", scope.arguments(&fields["args"].texts(), given.collect()).into());
         }
         fields.text(&["cwd", "workingDirectory"]).inspect(|folder| set("cwd", scope.path(folder).into()));
     } else {
         let url = fields.text(&["url"]).ok_or("it has neither a command nor a url")?;
-        let transport = match fields.text(&["transport", "type"]).unwrap_or("http") {
-            "http" | "streamable-http" | "streamable_http" | "streamableHttp" => "streamable-http",
+        let transport = match &*fields.text(&["transport", "type"]).unwrap_or("http").to_lowercase() {
+            "http" | "streamable-http" | "streamable_http" | "streamablehttp" => "streamable-http",
             "sse" => "sse",
             other => return Err(format!("OpenClaw has no {other} transport")),
         };
-        set(
-            "url",
-            scope.address(url).ok_or("its url is not a complete http(s) address; write it out in the source")?.into(),
-        );
+        let url = scope.address(url).ok_or("its url is not a complete http(s) address; write it out in the source")?;
+        set("url", url.into());
         set("transport", transport.into());
     }
-    for (key, lift) in [("env", Scope::setting as fn(&mut _, &str, &str) -> String), ("headers", Scope::header)] {
-        let values = fields[key]
-            .entries()
-            .filter_map(|(name, value)| Some((name.to_owned(), lift(scope, name, &value.scalar()?).into())));
-        let values: Map<_, _> = values.collect();
-        if !values.is_empty() {
-            set(key, values.into());
-        }
-    }
+    let maps = [("env", scope.environment(&fields["env"])), ("headers", scope.headers(&fields["headers"]))];
+    maps.into_iter().filter(|(_, values)| !values.is_empty()).for_each(|(key, values)| set(key, values.into()));
     for key in ["connectionTimeoutMs", "requestTimeoutMs"].into_iter().filter(|key| fields[key].is_number()) {
         set(key, fields[key].clone());
     }
-    if fields["enabled"]
-        .scalar()
-        .is_some_and(|enabled| matches!(&*enabled.to_lowercase(), "false" | "no" | "off" | "0"))
-        || fields["disabled"] == true
-    {
+    let enabled = fields["enabled"].scalar().unwrap_or_default().to_lowercase();
+    if matches!(&*enabled, "false" | "no" | "off" | "0") || fields["disabled"] == true {
         set("enabled", false.into());
     }
     Ok(settings)

@@ -5,6 +5,7 @@
 
 mod archive;
 mod backup;
+mod budget;
 mod change;
 mod claude;
 mod codex;
@@ -19,13 +20,16 @@ mod names;
 mod notes;
 mod plan;
 mod report;
+mod scratch;
 mod secrecy;
 mod skills;
 mod survey;
 mod tree;
+mod variables;
 mod vault;
 mod work;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use backup::backup;
@@ -110,7 +114,7 @@ pub fn bundled() -> Vec<Box<dyn Provider>> {
 
 /// The bundled providers, then those that plugins declare. No plugin is run to find them.
 pub fn providers(install: &Install) -> Vec<Box<dyn Provider>> {
-    let (mut all, mut ids) = (bundled(), std::collections::HashSet::new());
+    let (mut all, mut ids) = (bundled(), HashSet::new());
     all.extend(external::declared(install));
     all.retain(|provider| ids.insert(provider.about().id));
     all

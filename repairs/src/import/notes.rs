@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use openclaw::files::{self, MIB};
+use openclaw::files::{self, MIB, Optional};
 
 use super::change::Standing;
 
@@ -21,7 +21,17 @@ pub enum Note {
 
 /// A text file, with LF line ends.
 pub fn read(path: &Path) -> Result<String, files::Error> {
-    Ok(files::read_text(path, TEXT_LIMIT)?.replace("\r\n", "\n"))
+    files::read_text(path, TEXT_LIMIT).map(|text| plain(&text))
+}
+
+/// A file that we add to, if it exists. It must be UTF-8, or its bytes could not stay as they are.
+pub fn read_exactly(path: &Path) -> Result<Option<String>, files::Error> {
+    let text = files::read(path, TEXT_LIMIT).optional()?.map(String::from_utf8).transpose();
+    text.map_err(|_| files::Error::new(path, files::Cause::NotUtf8))
+}
+
+fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Whether `path` leads to prose. A link named `notes.md` may lead to a private key.
@@ -33,6 +43,7 @@ pub fn is_document(path: &Path) -> bool {
 
 impl Note {
     pub fn standing(&self, file: &str) -> Standing {
+        let file = &plain(file);
         match self {
             Self::Section { text, .. } if has_lines(file, text) => Standing::Present,
             Self::Section { label, .. } if section(file, label).is_some() => Standing::Differs,
@@ -43,7 +54,10 @@ impl Note {
 
     /// `file` with this note in it. The rest of the file keeps its bytes.
     pub fn added_to(&self, file: &str) -> String {
-        let plain = file.replace("\r\n", "\n");
+        if self.standing(file) == Standing::Present {
+            return file.to_owned();
+        }
+        let plain = plain(file);
         let (block, earlier) = match self {
             Self::Section { label, text } => {
                 (format!("{}\n\n{}\n\n{}", opening(label), text.trim(), closing(label)), section(file, label))
@@ -52,7 +66,7 @@ impl Note {
                 (format!("{}\n\n{}", opening(label), missing(&plain, entries).join("\n\n")), None)
             }
         };
-        let styled = |text: &str| if plain.len() == file.len() { text.to_owned() } else { text.replace('\n', "\r\n") };
+        let styled = |text: &str| if file.contains("\r\n") { text.replace('\n', "\r\n") } else { text.to_owned() };
         if let Some(earlier) = earlier {
             return [&file[..earlier.start], &styled(&block), &file[earlier.end..]].concat();
         }
@@ -118,5 +132,6 @@ mod tests {
         let file = note.added_to("Never use npm\nMondays");
         assert_eq!(file, "Never use npm\nMondays\n\n<!-- Imported from X -->\n\nuse npm\n");
         assert_eq!(note.standing(&file), Standing::Present);
+        assert!(!note.added_to("\u{feff}use npm\r\n").contains("\nuse npm"));
     }
 }

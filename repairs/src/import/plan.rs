@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use openclaw::config::KeyPath;
 use openclaw::release::Rule;
 use openclaw::secrets::Known;
-use openclaw::{Install, files, hermes};
+use openclaw::{Install, files};
 
-use super::change::{self, Change, Standing};
+use super::change::{Change, Standing};
 use super::item::{Item, Kind, Status};
-use super::{About, Error, Provider, Request, Survey};
+use super::{About, Error, Provider, Request, Survey, variables};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Choices {
@@ -35,7 +35,7 @@ impl<'a> Import<'a> {
     /// Reads the source. No item has a status until [`Import::review`].
     pub fn plan(install: &'a Install, provider: &dyn Provider, request: &'a Request) -> Result<Self, Error> {
         install.config().map_err(|error| Error::Config(error.to_string()))?;
-        let from = request.from.as_deref().map(|from| hermes::users_path(install, from));
+        let from = request.from.as_deref().map(|from| install.paths.expand_user(from));
         let source = provider.detect(install, from.as_deref())?;
         let mut survey = Survey::new(install, request, provider.about(), source)?;
         provider.plan(&mut survey)?;
@@ -46,7 +46,7 @@ impl<'a> Import<'a> {
         &self.survey.about
     }
 
-    pub fn source(&self) -> &PathBuf {
+    pub fn source(&self) -> &Path {
         &self.survey.source
     }
 
@@ -65,7 +65,7 @@ impl<'a> Import<'a> {
     /// Adds what a new install needs before its gateway will start.
     pub fn set_up_gateway(&mut self) {
         let item = Item::new("config:gateway-mode", Kind::Config, &self.survey.install.paths.config);
-        self.survey.add(Item { source: None, ..item }.change(Change::default("gateway.mode", "local")));
+        self.survey.add(Item { source: None, ..item }.change(Change::unless_set("gateway.mode", "local")));
     }
 
     /// The secret values of the source, for masking.
@@ -104,13 +104,19 @@ impl<'a> Import<'a> {
                 || item.id.strip_prefix("skill:") == Some(name)
                 || item.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
         };
-        let concerned = || self.items().iter().filter(|item| is_concerned(item));
-        if let Some(name) = names.iter().find(|name| {
-            !self.items().iter().any(|item| (is_concerned(item) || item.kind == Kind::Manual) && answers_to(item, name))
-        }) {
-            let choices: Vec<_> =
-                concerned().filter(|item| item.verdict.is_none()).map(|item| item.id.as_str()).collect();
-            let choices = if choices.is_empty() { "(there are none)".to_owned() } else { choices.join(", ") };
+        // One that stays behind may be named too: the plan then says why.
+        let may_be_named = |item: &&Item| is_concerned(item) || item.kind == Kind::Manual;
+        let is_known = |name: &String| self.items().iter().filter(may_be_named).any(|item| answers_to(item, name));
+        if let Some(name) = names.iter().find(|name| !is_known(name)) {
+            let choices = self.items().iter().filter(|item| is_concerned(item) && item.verdict.is_none());
+            let choices: Vec<_> = choices.map(|item| item.id.as_str()).collect();
+            let mut choices = if choices.is_empty() { "(there are none)".to_owned() } else { choices.join(", ") };
+            // What is missing may be in a file that could not be read.
+            for item in self.items() {
+                if let Some(Status::Error(error)) = &item.verdict {
+                    choices += &format!("\n{error}");
+                }
+            }
             return Err(Error::UnknownItem { flag, name: name.clone(), choices });
         }
         for item in self.items_mut().iter_mut().filter(|item| !names.is_empty() && is_concerned(item)) {
@@ -134,8 +140,10 @@ impl<'a> Import<'a> {
             };
             let is_there =
                 status == Status::Unselected && self.standing(item).is_ok_and(|standing| standing == Standing::Present);
-            arrives.insert(item.id.clone(), is_there || matches!(status, Status::Planned | Status::Present));
-            self.items_mut()[position].status = status;
+            let item = &mut self.items_mut()[position];
+            item.overwrites = choices.overwrite && matches!(status, Status::Conflict(_));
+            item.status = if item.overwrites { Status::Planned } else { status };
+            arrives.insert(item.id.clone(), is_there || matches!(item.status, Status::Planned | Status::Present));
         }
     }
 
@@ -147,13 +155,9 @@ impl<'a> Import<'a> {
             None => {}
         }
         // A target that is a link to its source has it already, and writing there would change the source.
-        let source = item.source.as_deref().map(Path::new);
-        if item
-            .changes
-            .iter()
-            .filter_map(Change::path)
-            .any(|path| path.exists() && Some(files::resolve(path)) == source.map(files::resolve))
-        {
+        let is_source =
+            |path: &Path| path.exists() && Some(files::resolve(path)) == item.source.as_deref().map(files::resolve);
+        if item.changes.iter().filter_map(Change::path).any(is_source) {
             return Status::Present;
         }
         let standing = match self.standing(item) {
@@ -175,16 +179,14 @@ impl<'a> Import<'a> {
             ));
         }
         match standing {
-            Standing::Differs if !self.choices.overwrite => {
-                Status::Conflict(if item.kind == Kind::Plugin { "plugin exists" } else { "target exists" }.to_owned())
-            }
+            Standing::Differs if item.kind == Kind::Plugin => Status::Conflict("plugin exists".to_owned()),
+            Standing::Differs => Status::Conflict("target exists".to_owned()),
             _ => Status::Planned,
         }
     }
 
-    fn standing(&self, item: &Item) -> Result<Standing, files::Error> {
-        let mut changes = item.consented(self.choices.include_secrets);
-        changes.try_fold(Standing::Present, |worst, change| Ok(worst.max(change.standing(self.survey.install)?)))
+    fn standing(&self, item: &Item) -> Result<Standing, Arc<files::Error>> {
+        Standing::worst(item.consented(self.choices.include_secrets).map(|change| change.standing(self.survey.install)))
     }
 
     /// A file of the workspace that a link would put elsewhere. The user's own top files may be links into dotfiles.
@@ -207,7 +209,7 @@ impl<'a> Import<'a> {
         let is_set = |name: &str| {
             let stores = |change: &Change| matches!(change, Change::Variable { name: stored, .. } if stored == name);
             item.consented(self.choices.include_secrets).any(stores)
-                || matches!(change::stored_variable(self.survey.install, name), Ok(Some(_)))
+                || matches!(variables::stored(self.survey.install, name), Ok(Some(_)))
                 || matches!(name, "HOME" | "PATH" | "USER")
         };
         item.variables.iter().map(String::as_str).filter(|name| !is_set(name)).collect()
@@ -217,14 +219,5 @@ impl<'a> Import<'a> {
     pub fn variables_to_set(&self) -> BTreeSet<&str> {
         let arrived = |item: &&Item| matches!(item.status, Status::Planned | Status::Migrated | Status::Present);
         self.items().iter().filter(arrived).flat_map(|item| self.unset_variables(item)).collect()
-    }
-}
-
-impl Survey<'_> {
-    /// Where the agent's own settings are: its entry if it was asked for by name, else the defaults.
-    pub(super) fn agent_settings(&self, key: &str) -> KeyPath {
-        let own = self.agent.entry.as_ref().map(|entry| entry.key(key));
-        let is_meant = |path: &KeyPath| self.request.agent.is_some() || change::written(self.install, path).is_some();
-        own.filter(is_meant).unwrap_or_else(|| KeyPath::from("agents.defaults").key(key))
     }
 }

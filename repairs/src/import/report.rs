@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::change::Change;
 use super::item::{Item, Kind, Status};
-use super::{Import, fields};
+use super::{Import, budget, fields, names};
 use crate::{Action, Class, Content, Repair, Replaces};
 
 const FORMAT: u32 = 1;
@@ -67,7 +67,7 @@ struct Entry {
 
 /// Where a provider's reports and archives are. OpenClaw keeps its own reports there too.
 pub fn folder(install: &Install, provider: &str) -> PathBuf {
-    install.paths.state.join("migration").join(super::names::slug(provider))
+    install.paths.state.join("migration").join(names::slug(provider))
 }
 
 /// Whether we or OpenClaw have imported anything from `source`. An undo takes the report with it.
@@ -78,18 +78,21 @@ pub fn was_imported(install: &Install, provider: &str, source: &Path) -> bool {
 }
 
 impl Import<'_> {
-    pub fn report(&self) -> Report {
-        let (survey, items) = (&self.survey, self.items());
-        let count = |status| items.iter().filter(|item| item.status.name() == status).count();
-        let summary = Summary {
-            total: items.len(),
+    pub fn summary(&self) -> Summary {
+        let count = |status| self.items().iter().filter(|item| item.status.name() == status).count();
+        Summary {
+            total: self.items().len(),
             planned: count("planned"),
             migrated: count("migrated"),
             skipped: count("skipped"),
             conflicts: count("conflict"),
             errors: count("error"),
-            sensitive: items.iter().filter(|item| item.is_sensitive()).count(),
-        };
+            sensitive: self.items().iter().filter(|item| item.is_sensitive()).count(),
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        let (survey, items, summary) = (&self.survey, self.items(), self.summary());
         let variables = Vec::from_iter(self.variables_to_set());
         Report {
             schema_version: FORMAT,
@@ -114,6 +117,7 @@ impl Import<'_> {
     fn warnings(&self) -> Vec<String> {
         let mut warnings = self.survey.warnings.clone();
         let arriving = || self.items().iter().filter(|item| matches!(item.status, Status::Planned | Status::Migrated));
+        warnings.extend(budget::overruns(&self.survey, arriving().flat_map(|item| &item.changes)));
         let secrets = || arriving().filter(|_| self.choices.include_secrets).flat_map(|item| &item.secrets);
         if arriving().any(|item| item.kind == Kind::Auth) {
             warnings.push(
@@ -188,7 +192,7 @@ impl Entry {
             id: item.id.clone(),
             kind: item.kind,
             action,
-            source: item.source.clone(),
+            source: item.source.as_ref().map(|source| source.display().to_string()),
             target: item.target(),
             status: item.status.name(),
             reason: item.status.reason().map(str::to_owned),
@@ -211,12 +215,8 @@ impl Report {
         }
         page += "\n## Items\n\n| Item | Status | From | To | Notes |\n| --- | --- | --- | --- | --- |\n";
         for item in &self.items {
-            let notes = [&item.reason, &item.message]
-                .into_iter()
-                .flatten()
-                .map(|note| inert(note))
-                .collect::<Vec<_>>()
-                .join(". ");
+            let notes: Vec<_> = item.reason.iter().chain(&item.message).map(|note| inert(note)).collect();
+            let notes = notes.join(". ");
             let [source, target] =
                 [&item.source, &item.target].map(|place| inert(place.as_deref().unwrap_or_default()));
             _ = writeln!(page, "| {} | {} | {source} | {target} | {notes} |", inert(&item.id), item.status);

@@ -6,7 +6,7 @@ use openclaw::files;
 use openclaw::skills::{Manifest, split_front_matter};
 use serde_json::Value;
 
-use super::change::{Body, Change};
+use super::change::{Body, Change, Role};
 use super::item::{Item, Kind};
 use super::tree::Tree;
 use super::{Depth, Survey, names, notes};
@@ -59,15 +59,20 @@ impl Survey<'_> {
         let to = self.agent.workspace.join("skills").join(&name);
         let read = read_skill(folder, &to, (name != wanted).then_some(&name), self.request.depth);
         self.add(match read {
-            Ok((tree, listed_as)) => {
-                let item = tree.account_in(item).named(listed_as);
-                let (keys, files): (Vec<_>, _) = tree.files.into_iter().partition(|(path, _)| path.ends_with(".env"));
-                let item = item.change(Change::Folder { path: to, files });
+            Ok((mut tree, listed_as)) => {
+                let keys: Vec<_> = tree.files.extract_if(.., |(path, _)| holds_keys(path)).collect();
+                let item = tree.copied_by(item.named(listed_as), to, Role::Skill);
                 keys.into_iter().fold(item, |item, (path, body)| item.secret(Change::File { path, body }))
             }
             Err(error) => item.failed(error),
         });
     }
+}
+
+/// `.env` and `.env.local`, but not the blank forms that come with a skill.
+pub fn holds_keys(path: &Path) -> bool {
+    let name = names::file_name(path);
+    name == ".env" || name.strip_prefix(".env.").is_some_and(|kind| !["example", "sample", "template"].contains(&kind))
 }
 
 fn find(folder: &Path, is_active: &dyn Fn(&Path) -> bool, above: &mut Vec<PathBuf>, found: &mut Vec<PathBuf>) {
@@ -108,17 +113,19 @@ fn read_skill(
     let twin = manifest.parent().filter(|_| manifest.ends_with(MANIFEST));
     let mut tree = if depth == Depth::Glance { Tree::default() } else { Tree::read(folder, to, twin)? };
     let text = files::read_text(&manifest, notes::TEXT_LIMIT)?;
-    let Manifest { name, description, .. } = Manifest::parse(&text);
+    // Front matter counts only on the very first line.
+    let text = Some(text.trim_start()).filter(|text| text.starts_with("---")).unwrap_or(&text);
+    let Manifest { name, description, .. } = Manifest::parse(text);
 
     // OpenClaw passes over a skill without a description, and lists only one of each name.
     let mut fields = Vec::from_iter(renamed.map(|name| ("name", Value::from(name.as_str()))));
     if description.is_none() {
-        fields.push(("description", describe(&text, &names::file_name(folder)).into()));
+        fields.push(("description", describe(text, &names::file_name(folder)).into()));
     }
     let path = to.join(MANIFEST);
     tree.left_out.retain(|link| *link != folder.join(MANIFEST));
     tree.files.retain(|(copy, _)| *copy != path);
-    tree.files.push((path, Body::Text(with_fields(&text, &fields))));
+    tree.files.push((path, Body::Text(with_fields(text, &fields))));
     Ok((tree, renamed.cloned().or(name).unwrap_or_else(|| names::file_name(to))))
 }
 

@@ -10,11 +10,12 @@ use openclaw::schema::Schema;
 use openclaw::{Install, files};
 use serde_json::Value;
 
-use super::change::{Body, Change};
+use super::change::{self, Body, Change};
 use super::item::{Item, Kind};
-use super::names::Names;
+use super::names::{self, Names};
+use super::scratch::Scratch;
 use super::vault::Vault;
-use super::{About, Error, Request, fields};
+use super::{About, Error, Request, fields, notes};
 
 pub struct Survey<'a> {
     pub(super) install: &'a Install,
@@ -30,7 +31,7 @@ pub struct Survey<'a> {
     pub(super) skill_names: Names,
     pub(super) server_names: Names,
     /// Folders that planned copies are made from.
-    pub(super) temporary: Vec<tempfile::TempDir>,
+    pub(super) temporary: Vec<Scratch>,
     /// The skills, servers and files met so far, each with the id of its item.
     seen: HashMap<String, String>,
     ids: Names,
@@ -77,6 +78,10 @@ impl<'a> Survey<'a> {
         });
     }
 
+    pub(super) fn add_all(&mut self, items: impl IntoIterator<Item = Item>) {
+        items.into_iter().for_each(|item| self.add(item));
+    }
+
     fn rejects(&self, path: &KeyPath, value: &Value) -> Option<String> {
         if path.segments().iter().any(|part| part.as_key() == Some("$include"))
             || value.to_string().contains("\"$include\":")
@@ -105,17 +110,26 @@ impl<'a> Survey<'a> {
     /// A JSON file of the source. One that cannot be read is a failed item, and null.
     pub(super) fn json(&mut self, path: &Path) -> Value {
         fields::read_json(path).unwrap_or_else(|error| {
-            self.add(Item::new(format!("config:{}", super::names::file_name(path)), Kind::Config, path).failed(error));
+            self.add(Item::new(format!("config:{}", names::file_name(path)), Kind::Config, path).failed(error));
             Value::Null
         })
     }
 
-    /// Copies a file, if it is there, to `to` in the workspace.
-    pub(super) fn copy(&mut self, id: &str, kind: Kind, from: &Path, to: impl AsRef<Path>) {
+    /// Copies a text file, if it is there, to `to` in the workspace. It arrives as UTF-8, which is all that OpenClaw reads.
+    pub(super) fn copy_text(&mut self, id: &str, kind: Kind, from: &Path, to: impl AsRef<Path>) {
         if files::occupied(from) {
             let path = self.agent.workspace.join(to);
-            self.add(Item::new(id, kind, from).try_change(Body::of(from).map(|body| Change::File { path, body })));
+            let change =
+                files::read_text(from, notes::TEXT_LIMIT).map(|text| Change::File { path, body: Body::Text(text) });
+            self.add(Item::new(id, kind, from).try_change(change));
         }
+    }
+
+    /// Where the agent's own setting `key` is: in its entry if that has it or was asked for by name, else in the defaults.
+    pub(super) fn agent_setting(&self, key: &str) -> KeyPath {
+        let own = self.agent.entry.as_ref().map(|entry| entry.key(key));
+        let is_meant = |path: &KeyPath| self.request.agent.is_some() || change::written(self.install, path).is_some();
+        own.filter(is_meant).unwrap_or_else(|| KeyPath::from("agents.defaults").key(key))
     }
 
     /// Names a source file inside the text imported from it, without giving the account's name away.

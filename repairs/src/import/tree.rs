@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use openclaw::access::Access;
 use openclaw::files;
+use openclaw::sqlite::Sidecar;
 use walkdir::WalkDir;
 
-use super::change::Body;
+use super::change::{Body, Change, Role};
 use super::item::Item;
 
 #[derive(Default)]
@@ -57,6 +58,11 @@ impl Tree {
         Ok(tree)
     }
 
+    /// `item`, with the change that makes the copy at `path`.
+    pub fn copied_by(self, item: Item, path: PathBuf, role: Role) -> Item {
+        self.account_in(item).change(Change::Folder { path, files: self.files, role })
+    }
+
     /// Says in `item` what was left out.
     pub fn account_in(&self, item: Item) -> Item {
         if self.left_out.is_empty() {
@@ -87,7 +93,9 @@ fn is_database_name(path: &Path) -> bool {
 
 /// A snapshot already holds what these do.
 pub fn is_database_part(path: &Path) -> bool {
-    let name = path.to_string_lossy();
-    let database = ["-wal", "-shm", "-journal"].into_iter().find_map(|ending| name.strip_suffix(ending)).map(Path::new);
-    database.is_some_and(|database| is_database_name(database) && database.is_file())
+    let Some((ending, _)) = path.extension().and_then(|ending| ending.to_str()?.split_once('-')) else { return false };
+    let database = path.with_extension(ending);
+    is_database_name(&database)
+        && Sidecar::ALL.iter().any(|sidecar| sidecar.of(&database) == path)
+        && database.is_file()
 }

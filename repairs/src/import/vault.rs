@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 use openclaw::env;
 use regex::{Captures, Regex};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::change::Change;
+use super::fields::Fields;
 use super::item::Item;
 use super::names;
 use super::secrecy::{self, Secrecy};
@@ -36,7 +37,7 @@ impl Vault {
     /// Starts on one item. New variables are named `PREFIX_KEY`: a bare `OPENAI_API_KEY` meant for one tool would
     /// become the login of the whole gateway.
     pub fn scope(&mut self, prefix: &str) -> Scope<'_> {
-        Scope { vault: self, prefix: prefix.to_owned(), variables: BTreeMap::new() }
+        Scope { vault: self, prefix: prefix.to_owned(), variables: BTreeMap::new(), programs_own: Vec::new() }
     }
 }
 
@@ -45,16 +46,22 @@ pub struct Scope<'v> {
     prefix: String,
     /// Every variable referred to, with its value if the source has it.
     variables: BTreeMap<String, Option<String>>,
+    /// The variables that a program is given, while its arguments are read.
+    programs_own: Vec<String>,
 }
 
 impl Scope<'_> {
-    /// A named value, such as an environment variable.
-    pub fn setting(&mut self, key: &str, text: &str) -> String {
-        self.text(key, text, Secrecy::of_name(key))
+    pub fn environment(&mut self, variables: &Value) -> Map<String, Value> {
+        self.named_values(variables, Secrecy::of_name)
     }
 
-    pub fn header(&mut self, name: &str, text: &str) -> String {
-        self.text(name, text, Secrecy::of_header(name))
+    pub fn headers(&mut self, headers: &Value) -> Map<String, Value> {
+        self.named_values(headers, Secrecy::of_header)
+    }
+
+    fn named_values(&mut self, values: &Value, secrecy: fn(&str) -> Secrecy) -> Map<String, Value> {
+        let texts = values.entries().filter_map(|(name, value)| Some((name, value.scalar()?)));
+        texts.map(|(name, text)| (name.to_owned(), self.text(name, &text, secrecy(name)).into())).collect()
     }
 
     /// A value that is known to be a secret.
@@ -77,9 +84,13 @@ impl Scope<'_> {
     }
 
     /// Command-line arguments: `--token X`, `--token=X`, `KEY=X` and `Header: X` all name their value.
-    pub fn arguments(&mut self, arguments: &[String]) -> Vec<String> {
+    /// A reference to one of the variables that the program is `given` is left for the program to expand.
+    pub fn arguments(&mut self, arguments: &[String], given: Vec<String>) -> Vec<String> {
+        self.programs_own = given;
         let previous = std::iter::once("").chain(arguments.iter().map(String::as_str));
-        previous.zip(arguments).map(|(previous, argument)| self.argument(previous, argument)).collect()
+        let arguments = previous.zip(arguments).map(|(previous, argument)| self.argument(previous, argument)).collect();
+        self.programs_own.clear();
+        arguments
     }
 
     fn argument(&mut self, previous: &str, argument: &str) -> String {
@@ -87,7 +98,7 @@ impl Scope<'_> {
         match argument.split_once(':') {
             Some((name, value)) if follows_flag && matches!(previous, "-H" | "--header" | "--headers") => {
                 let space = if value.starts_with(' ') { " " } else { "" };
-                format!("{name}:{space}{}", self.header(name, value.trim_start()))
+                format!("{name}:{space}{}", self.text(name, value.trim_start(), Secrecy::of_header(name)))
             }
             _ if follows_flag && Secrecy::of_name(previous) == Secrecy::Secret => self.secret(previous, argument),
             _ => self.text("ARG", argument, Secrecy::Plain),
@@ -126,7 +137,8 @@ impl Scope<'_> {
 
     fn text(&mut self, key: &str, text: &str, secrecy: Secrecy) -> String {
         let text = self.translate(text);
-        if env::references(&text).next().is_none() && secrecy.covers(&text) {
+        let has_reference = text.contains("${") && REFERENCE.is_match(&text);
+        if !has_reference && secrecy.covers(&text) {
             let scheme =
                 ["Bearer ", "Basic ", "Token "].into_iter().find(|scheme| text.starts_with(scheme)).unwrap_or("");
             return format!("{scheme}{}", self.lift(key, &text[scheme.len()..]));
@@ -151,6 +163,10 @@ impl Scope<'_> {
             self.vault.read.insert(name.to_owned());
             match (self.vault.source.get(name), found.get(2)) {
                 (Some(value), _) if secrecy::is_harmless(name, value) => value.clone(),
+                (None, _) if self.programs_own.iter().any(|own| own == name) => {
+                    let escape = if env::references(&found[0]).next().is_some() { "$" } else { "" };
+                    format!("{escape}{}", &found[0])
+                }
                 // OpenClaw has no syntax for a default.
                 (None, Some(default)) if !default.is_empty() => default.as_str().to_owned(),
                 _ => self.reference(name, name),
@@ -195,7 +211,8 @@ mod tests {
             ("ACME", "hunter2hunter2", "${X_ACME}"),
             ("DB_URL", "postgres://me:p4ss@db/shop", "postgres://me:${X_DB_URL}@db/shop"),
         ] {
-            assert_eq!(Vault::default().scope("x").setting(key, text), expected, "{key}={text}");
+            let lifted = Vault::default().scope("x").environment(&serde_json::json!({ key: text }));
+            assert_eq!(lifted[key], expected, "{key}={text}");
         }
     }
 
@@ -203,7 +220,7 @@ mod tests {
     fn arguments_lose_their_secrets() {
         let given =
             ["-y", "pkg@1.2.3", "--api-key", "a", "--token=b", "-e", "DB_PASSWORD=c", "--header", "X-Team: Bearer d"];
-        let lifted = Vault::default().scope("x").arguments(&given.map(String::from));
+        let lifted = Vault::default().scope("x").arguments(&given.map(String::from), Vec::new());
         assert_eq!(
             lifted.join(" "),
             "-y pkg@1.2.3 --api-key ${X_API_KEY} --token=${X_ARG} -e DB_PASSWORD=${X_ARG_2} --header X-Team: Bearer ${X_X_TEAM}"

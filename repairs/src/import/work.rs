@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use openclaw::access::{PRIVATE_DIR, PRIVATE_FILE};
+use openclaw::access::PRIVATE_FILE;
 use openclaw::config::Draft;
 use openclaw::files::{self, Optional};
-use openclaw::{Install, dotenv, sqlite};
+use openclaw::{Install, sqlite};
 use walkdir::WalkDir;
 
-use super::change::{Body, Change, Standing};
+use super::change::{Body, Change, Role, Standing};
 use super::item::{Item, Status};
-use super::{Import, notes};
+use super::notes::{self, Note};
+use super::{Import, skills, variables};
 use crate::engine::Outcome;
-use crate::{Action, Class, Content, Plan, Repair, Replaces, TaskError, Write};
+use crate::{Action, Class, Content, Plan, Repair, Replaces, Write};
+
+const PRIVATE_PROGRAM: u32 = 0o700;
 
 /// Repairs, each with the positions of the items that it serves.
 #[derive(Default)]
@@ -46,7 +49,7 @@ impl Import<'_> {
         for (position, item) in self.numbered() {
             let changes = || item.consented(self.choices.include_secrets);
             match changes().map(|change| pending.actions(change)).collect::<Result<Vec<_>, _>>() {
-                Ok(actions) => work.push(self.summary(item), actions.concat(), vec![position]),
+                Ok(actions) => work.push(self.title(item), actions.concat(), vec![position]),
                 Err(error) => failures.push((position, error.to_string())),
             }
             for change in changes() {
@@ -56,11 +59,11 @@ impl Import<'_> {
                 }
             }
         }
-        match store_variables(&self.survey.install.paths.dotenv(), &variables) {
+        match variables::store(&self.survey.install.paths.dotenv(), &variables) {
             Ok(actions) => work.push("Store the imported credentials in .env".to_owned(), actions, with_variables),
             Err(error) => failures.extend(with_variables.into_iter().map(|position| (position, error.to_string()))),
         }
-        failures.into_iter().for_each(|(position, error)| self.fail(position, error));
+        self.fail(failures);
         work
     }
 
@@ -78,20 +81,21 @@ impl Import<'_> {
                 }
             }
             let actions = if draft.edits().is_empty() { Vec::new() } else { vec![Action::edit(&draft)] };
-            work.push(self.summary(item), actions, vec![position]);
+            work.push(self.title(item), actions, vec![position]);
         }
         work
     }
 
     /// Fails the items of every repair that failed, and the items that need them.
     pub fn record(&mut self, work: &Work, outcomes: &[Outcome]) {
+        let served: HashMap<_, _> = work.0.iter().map(|(repair, items)| (Arc::as_ptr(repair), items)).collect();
+        let mut failures = Vec::new();
         for Outcome { unit, result } in outcomes {
             let Err(error) = result else { continue };
-            let in_unit = |repair: &Arc<Repair>| unit.repairs.iter().any(|failed| Arc::ptr_eq(failed, repair));
-            for (_, items) in work.0.iter().filter(|(repair, _)| in_unit(repair)) {
-                items.iter().for_each(|position| self.fail(*position, error.to_string()));
-            }
+            let items = unit.repairs.iter().filter_map(|repair| served.get(&Arc::as_ptr(repair)).copied()).flatten();
+            failures.extend(items.map(|position| (*position, error.to_string())));
         }
+        self.fail(failures);
     }
 
     /// Whatever is still planned has arrived.
@@ -101,15 +105,26 @@ impl Import<'_> {
         }
     }
 
-    pub(super) fn fail(&mut self, position: usize, error: String) {
-        let id = self.items()[position].id.clone();
-        self.items_mut()[position].status = Status::Error(error);
-        for item in self
-            .items_mut()
-            .iter_mut()
-            .filter(|item| item.needs.as_ref() == Some(&id) && item.status == Status::Planned)
-        {
-            item.status = Status::Skipped(format!("it needs {id}, which failed"));
+    /// Fails the items at these positions, and skips those that need them.
+    pub(super) fn fail(&mut self, failures: impl IntoIterator<Item = (usize, String)>) {
+        let (items, mut failed) = (self.items_mut(), HashSet::new());
+        for (position, error) in failures {
+            items[position].status = Status::Error(error);
+            failed.insert(items[position].id.clone());
+        }
+        for item in items.iter_mut().filter(|item| item.status == Status::Planned) {
+            if let Some(needed) = item.needs.as_ref().filter(|needed| failed.contains(*needed)) {
+                item.status = Status::Skipped(format!("it needs {needed}, which failed"));
+            }
+        }
+    }
+
+    /// Adds one change that the items at `positions` all depend on. The first makes it, and the others need that one.
+    pub(super) fn share(&mut self, positions: &[usize], change: Change) {
+        let ([first, others @ ..], items) = (positions, self.items_mut()) else { return };
+        items[*first].changes.push(change);
+        for other in others {
+            items[*other].needs = Some(items[*first].id.clone());
         }
     }
 
@@ -118,52 +133,62 @@ impl Import<'_> {
         self.items().iter().enumerate().filter(|(_, item)| item.status == Status::Planned)
     }
 
-    fn summary(&self, item: &Item) -> String {
+    fn title(&self, item: &Item) -> String {
         format!("Import {} from {}", item.id, self.about().label)
     }
 }
 
 /// The files that earlier items append to, as they will be by then.
 #[derive(Default)]
-struct Pending(HashMap<PathBuf, Vec<u8>>);
+struct Pending(HashMap<PathBuf, String>);
 
 impl Pending {
-    fn actions(&mut self, change: &Change) -> Result<Vec<Action>, TaskError> {
+    fn actions(&mut self, change: &Change) -> Result<Vec<Action>, files::Error> {
         Ok(match change {
-            Change::File { path, body } => body.write_if_needed(path)?.into_iter().collect(),
-            Change::Folder { path, files } => replace_folder(path, files)?,
-            Change::Mirror { files, .. } => {
+            Change::File { path, body } => Vec::from_iter(body.write_if_needed(path)?),
+            Change::Folder { files, role: Role::Mirror, .. } => {
                 let stale = files.iter().filter(|(path, body)| !body.is_mirrored(path));
                 stale.map(|(path, body)| body.write(path, Replaces::Anything)).collect()
             }
-            Change::Append { path, note } => {
-                let was = self.0.get(path).cloned().map_or_else(|| read(path), |bytes| Ok(Some(bytes)))?;
-                let before = utf8(path, was.as_deref())?;
-                if note.standing(&before.replace("\r\n", "\n")) == Standing::Present {
-                    return Ok(Vec::new());
+            Change::Folder { path, files, role } => {
+                let writes = files.iter().filter_map(|(path, body)| body.write_if_needed(path).transpose());
+                let mut actions = writes.collect::<Result<Vec<_>, _>>()?;
+                let overwrites =
+                    |action: &Action| matches!(action, Action::Write(write) if write.was != Replaces::Nothing);
+                if *role == Role::Skill && actions.iter().any(overwrites) {
+                    // These go first: once all is written, an import that was cut short looks finished.
+                    actions.splice(..0, remove_others(path, files));
                 }
-                let after = note.added_to(before);
-                self.0.insert(path.clone(), after.clone().into_bytes());
-                vec![Action::write(path, Content::text(after), was)]
+                actions
             }
+            Change::Append { path, note } => Vec::from_iter(self.append(path, note)?),
             Change::Steps { actions, .. } => actions.clone(),
             Change::Setting { .. } | Change::Variable { .. } => Vec::new(),
         })
     }
+
+    fn append(&mut self, path: &Path, note: &Note) -> Result<Option<Action>, files::Error> {
+        let was = match self.0.get(path) {
+            Some(pending) => Some(pending.clone()),
+            None => notes::read_exactly(path)?,
+        };
+        let before = was.as_deref().unwrap_or_default();
+        let after = note.added_to(before);
+        if after == before {
+            return Ok(None);
+        }
+        self.0.insert(path.to_owned(), after.clone());
+        Ok(Some(Action::write(path, Content::text(after), was.map(String::into_bytes))))
+    }
 }
 
-fn replace_folder(folder: &Path, files: &[(PathBuf, Body)]) -> Result<Vec<Action>, files::Error> {
-    let mut actions: Vec<_> =
-        files.iter().filter_map(|(path, body)| body.write_if_needed(path).transpose()).collect::<Result<_, _>>()?;
-    if actions.iter().any(|action| matches!(action, Action::Write(write) if write.was != Replaces::Nothing)) {
-        let kept: HashSet<_> = files.iter().map(|(path, _)| path.as_path()).collect();
-        // The user's own history and keys are no part of what is replaced.
-        let is_theirs = |entry: &walkdir::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".env";
-        let present = WalkDir::new(folder).into_iter().filter_entry(|entry| !is_theirs(entry)).flatten();
-        let extra = present.filter(|entry| entry.file_type().is_file() && !kept.contains(entry.path()));
-        actions.extend(extra.map(|entry| Action::Remove { path: entry.into_path(), was: Replaces::Anything }));
-    }
-    Ok(actions)
+/// Removes the files of `folder` that are not among `files`. The user's own history and keys stay.
+fn remove_others(folder: &Path, files: &[(PathBuf, Body)]) -> impl Iterator<Item = Action> {
+    let kept: HashSet<_> = files.iter().map(|(path, _)| path.as_path()).collect();
+    let is_theirs = |entry: &walkdir::DirEntry| entry.file_name() == ".git" || skills::holds_keys(entry.path());
+    let present = WalkDir::new(folder).into_iter().filter_entry(move |entry| !is_theirs(entry)).flatten();
+    let others = present.filter(move |entry| entry.file_type().is_file() && !kept.contains(entry.path()));
+    others.map(|entry| Action::Remove { path: entry.into_path(), was: Replaces::Anything })
 }
 
 impl Body {
@@ -171,7 +196,10 @@ impl Body {
         Ok(match self.standing(path)? {
             Standing::Present => None,
             Standing::New => Some(self.write(path, Replaces::Nothing)),
-            Standing::Differs => Some(self.write(path, read(path).map_or(Replaces::Anything, Replaces::from))),
+            Standing::Differs => {
+                let was = files::read(path, notes::TEXT_LIMIT).optional();
+                Some(self.write(path, was.map_or(Replaces::Anything, Replaces::from)))
+            }
         })
     }
 
@@ -181,66 +209,7 @@ impl Body {
             Self::Copy { from, .. } => Content::CopyOf(from),
             Self::Database(from) => Content::produced(move |_, staging| Ok(sqlite::snapshot(&from, staging)?)),
         };
-        let mode = if matches!(self, Self::Copy { executable: true, .. }) { PRIVATE_DIR } else { PRIVATE_FILE };
+        let mode = if matches!(self, Self::Copy { executable: true, .. }) { PRIVATE_PROGRAM } else { PRIVATE_FILE };
         Action::Write(Write { path: path.to_owned(), content, was, mode })
-    }
-}
-
-fn read(path: &Path) -> Result<Option<Vec<u8>>, files::Error> {
-    files::read(path, notes::TEXT_LIMIT).optional()
-}
-
-/// Text that can be added to without changing its bytes.
-fn utf8<'a>(path: &Path, bytes: Option<&'a [u8]>) -> Result<&'a str, files::Error> {
-    str::from_utf8(bytes.unwrap_or_default()).map_err(|_| files::Error::new(path, files::Cause::NotUtf8))
-}
-
-fn store_variables(path: &Path, variables: &BTreeMap<&str, &str>) -> Result<Vec<Action>, TaskError> {
-    if variables.is_empty() {
-        return Ok(Vec::new());
-    }
-    let was = read(path)?;
-    let mut text = utf8(path, was.as_deref())?.to_owned();
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    for (name, value) in variables {
-        let line = assignment(name, value)
-            .ok_or_else(|| format!("the value of {name} cannot be written in a .env file"))?
-            + ending;
-        let mut lines: Vec<_> = text.split_inclusive('\n').collect();
-        let now = dotenv::parse(&text).into_iter().rfind(|now| now.name == *name);
-        let own_line = now.as_ref().filter(|now| !now.value.contains('\n')).and_then(|now| lines.get_mut(now.line - 1));
-        match own_line {
-            _ if now.is_some_and(|now| now.value == *value) => continue,
-            Some(own_line) => *own_line = &line,
-            None if text.is_empty() || text.ends_with('\n') => lines.push(&line),
-            None => lines.extend([ending, &line]),
-        }
-        text = lines.concat();
-    }
-    let is_shared = openclaw::access::Access::at(path).is_some_and(|access| access.is_shared());
-    let protect = is_shared.then(|| Action::Chmod { path: path.to_owned(), mode: PRIVATE_FILE });
-    Ok(protect.into_iter().chain([Action::write(path, Content::Opaque(text.into_bytes()), was)]).collect())
-}
-
-/// The plainest spelling that reads back as `value`. A shell or systemd may read the file too, hence the quotes.
-fn assignment(name: &str, value: &str) -> Option<String> {
-    let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:/+=@,".contains(c));
-    let mut spellings = ["", "'", "\"", "`"]
-        .into_iter()
-        .skip(usize::from(!is_plain))
-        .map(|quote| format!("{name}={quote}{value}{quote}"));
-    spellings.find(|line| matches!(&dotenv::parse(line)[..], [only] if only.value == value))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn awkward_values_read_back_unchanged() {
-        assert_eq!(assignment("A", "sk-1").unwrap(), "A=sk-1");
-        for value in ["a b#c", "it's", "$HOME", "two\nlines", r#"{"a":"b'c\n"}"#] {
-            assert_eq!(dotenv::parse(&assignment("A", value).unwrap())[0].value, value);
-        }
     }
 }

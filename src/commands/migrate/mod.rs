@@ -103,7 +103,7 @@ pub fn run(Args { step, provider, flags }: Args, global: &Global, console: &Cons
         (None, Some(provider)) => (provider, Intent::Import),
     };
     let provider = import::provider(&install, &provider)?;
-    Session { install: &install, provider: provider.as_ref(), flags: &flags, console }.run(intent)
+    Session { install, provider: provider.as_ref(), flags: &flags, console }.run(intent)
 }
 
 fn list(install: &Install, console: &Console) -> Exit {

@@ -52,7 +52,7 @@ pub fn onboard(args: OnboardArgs, global: &Global, console: &Console) -> anyhow:
     };
     let OnboardArgs { import_source: from, import_secrets: include_secrets, overwrite, yes, dry_run, .. } = args;
     let flags = Flags { from, include_secrets, overwrite, yes, dry_run, ..Flags::default() };
-    Session { install: &install, provider: provider.as_ref(), flags: &flags, console }.run(Intent::Onboard)
+    Session { install, provider: provider.as_ref(), flags: &flags, console }.run(Intent::Onboard)
 }
 
 fn choose(install: &Install, console: &Console) -> anyhow::Result<Box<dyn Provider>> {

@@ -3,7 +3,8 @@
 use anyhow::{Context, ensure};
 use checks::Severity;
 use openclaw::Install;
-use repairs::engine::{Run, RunId};
+use openclaw::wording::count;
+use repairs::engine::{self, Run, RunId};
 use repairs::import::{self, Choices, Depth, Import, Item, Kind, Provider, Report, Request, Selection, Status};
 use repairs::{Plan, Repair};
 use serde::Serialize;
@@ -22,8 +23,17 @@ pub enum Intent {
     Onboard,
 }
 
+/// Where the word to go ahead comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    DryRun,
+    CannotAsk,
+    Asking,
+    Agreed,
+}
+
 pub struct Session<'a> {
-    pub install: &'a Install,
+    pub install: Install,
     pub provider: &'a dyn Provider,
     pub flags: &'a Flags,
     pub console: &'a Console,
@@ -38,75 +48,85 @@ struct Applied<'a, Checks> {
 }
 
 impl Session<'_> {
-    pub fn run(&self, intent: Intent) -> anyhow::Result<Exit> {
-        let Self { flags, console, .. } = *self;
-        let is_codex = self.provider.about().id == "codex";
-        ensure!(is_codex || !flags.verify_plugin_apps, "--verify-plugin-apps is only for Codex");
+    pub fn run(mut self, intent: Intent) -> anyhow::Result<Exit> {
+        let Self { flags, console, .. } = self;
+        ensure!(self.is_codex() || !flags.verify_plugin_apps, "--verify-plugin-apps is only for Codex");
         ensure!(flags.force || !flags.no_backup, "--no-backup needs --force");
-        let may_write = intent != Intent::Plan && !flags.dry_run;
-        let asks = may_write && !flags.yes && console.can_ask();
+        let mode = match intent {
+            _ if flags.dry_run => Mode::DryRun,
+            Intent::Plan => Mode::DryRun,
+            _ if flags.yes => Mode::Agreed,
+            _ if console.can_ask() => Mode::Asking,
+            _ => Mode::CannotAsk,
+        };
+        // What a killed run left half done is rolled back first, or the plan would count it as imported.
+        if matches!(mode, Mode::Agreed | Mode::Asking) && !engine::recover(&self.install.paths)?.is_empty() {
+            self.install = self.install.reopen();
+        }
 
         let (from, agent) = (flags.from.clone(), flags.agent.clone());
         let request = Request { from, agent, verify_plugin_apps: flags.verify_plugin_apps, depth: Depth::Full };
-        let mut import = Import::plan(self.install, self.provider, &request)?;
+        let mut import = Import::plan(&self.install, self.provider, &request)?;
         console.hide(import.known_secrets());
         if intent == Intent::Onboard {
             import.set_up_gateway();
         }
-        import.select(&Selection {
-            skills: flags.skill.clone(),
-            plugins: flags.plugin.clone(),
-            items: flags.item.clone(),
-        })?;
-        let consents = || asks && import.has_secrets_to_offer() && console.confirm("Copy keys and logins too?", true);
+        let (skills, plugins, items) = (flags.skill.clone(), flags.plugin.clone(), flags.item.clone());
+        import.select(&Selection { skills, plugins, items })?;
+        let consents = || {
+            mode == Mode::Asking && import.has_secrets_to_offer() && console.confirm("Copy keys and logins too?", true)
+        };
         let include_secrets = !flags.no_auth_credentials && (flags.include_secrets || consents());
         let choices = Choices { include_secrets, overwrite: flags.overwrite };
         import.review(choices);
-        show::plan(&mut import, self.install, console);
+        show::plan(&mut import, &self.install, console);
 
-        if !(asks || may_write && flags.yes) {
-            console.line(if may_write {
-                "Nothing was changed. Add --yes to import."
-            } else {
-                "This was a dry run: nothing was changed."
-            });
-            return Ok(self.stop(&import, Exit::Fine));
-        }
-        if asks && is_codex && flags.item.is_empty() {
-            let shown: Vec<_> = import.items().iter().map(|item| item.selected).collect();
-            if !self.choose(&mut import)? {
-                console.line("Nothing was changed.");
-                return Ok(Exit::Fine);
-            }
-            import.review(choices);
-            if import.items().iter().zip(shown).any(|(item, was_shown)| item.selected && !was_shown) {
-                show::plan(&mut import, self.install, console);
+        match self.objection(&mut import, mode, choices)? {
+            None => self.apply(import),
+            Some((message, exit)) => {
+                console.paragraph("", message);
+                if console.is_json() {
+                    console.json(&import.report());
+                }
+                Ok(exit)
             }
         }
-        let summary = import.report().summary;
-        if summary.conflicts > 0 {
-            console.paragraph(
-                "",
-                "Nothing was changed, because of the conflicts. Add --overwrite, or choose around them.",
-            );
-            return Ok(self.stop(&import, Exit::ProblemRemains));
-        }
-        if summary.planned == 0 {
-            console.line("There is nothing to import.");
-            return Ok(self.stop(&import, Exit::unless_problem(summary.errors > 0)));
-        }
-        if asks && !console.confirm(&format!("Import {}?", crate::output::count(summary.planned, "item")), false) {
-            console.line("Nothing was changed.");
-            return Ok(Exit::Fine);
-        }
-        self.apply(import)
     }
 
-    fn stop(&self, import: &Import, exit: Exit) -> Exit {
-        if self.console.is_json() {
-            self.console.json(&import.report());
+    fn is_codex(&self) -> bool {
+        self.provider.about().id == "codex"
+    }
+
+    /// Asks what is left to ask, and says why the plan is not to be applied, if it is not.
+    fn objection(&self, import: &mut Import, mode: Mode, choices: Choices) -> anyhow::Result<Option<(&str, Exit)>> {
+        const DECLINED: Option<(&str, Exit)> = Some(("Nothing was changed.", Exit::Fine));
+        match mode {
+            Mode::DryRun => return Ok(Some(("This was a dry run: nothing was changed.", Exit::Fine))),
+            Mode::CannotAsk => return Ok(Some(("Nothing was changed. Add --yes to import.", Exit::Fine))),
+            Mode::Asking if self.is_codex() && self.flags.item.is_empty() => {
+                let shown: Vec<_> = import.items().iter().map(|item| item.selected).collect();
+                if !self.choose(import)? {
+                    return Ok(DECLINED);
+                }
+                import.review(choices);
+                if import.items().iter().zip(shown).any(|(item, was_shown)| item.selected && !was_shown) {
+                    show::plan(import, &self.install, self.console);
+                }
+            }
+            Mode::Asking | Mode::Agreed => {}
         }
-        exit
+        let summary = import.summary();
+        let confirms = || self.console.confirm(&format!("Import {}?", count(summary.planned, "item")), false);
+        Ok(if summary.conflicts > 0 {
+            let message = "Nothing was changed, because of the conflicts. Add --overwrite, or choose around them.";
+            Some((message, Exit::ProblemRemains))
+        } else if summary.planned == 0 {
+            Some(("There is nothing to import.", Exit::unless_problem(summary.errors > 0)))
+        } else if mode == Mode::Asking && !confirms() {
+            DECLINED
+        } else {
+            None
+        })
     }
 
     /// Codex's selectors. False if the user stops here.
@@ -148,7 +168,7 @@ impl Session<'_> {
     }
 
     fn apply(&self, mut import: Import) -> anyhow::Result<Exit> {
-        let Self { install, console, .. } = *self;
+        let Self { install, console, .. } = self;
         self.provider.prepare(&mut import)?;
         let mut run = Run::begin(&install.paths, &format!("migrate {}", import.about().id), &Plan::new(install))?;
         let written = self.write(&mut run, &mut import);
@@ -173,7 +193,7 @@ impl Session<'_> {
     }
 
     fn write(&self, run: &mut Run, import: &mut Import) -> anyhow::Result<Report> {
-        let Self { install, console, .. } = *self;
+        let Self { install, console, .. } = self;
         let (backup_path, backup) =
             self.flags.backup_output.as_ref().map(|output| import::backup(install, output)).unzip();
         backup
@@ -196,7 +216,7 @@ impl Session<'_> {
     }
 
     fn apply_one(&self, run: &mut Run, repair: Repair) -> anyhow::Result<()> {
-        let mut plan = Plan::new(self.install);
+        let mut plan = Plan::new(&self.install);
         plan.add(repair.shared());
         Ok(apply(run, &plan, self.console).into_iter().try_for_each(|outcome| outcome.result)?)
     }

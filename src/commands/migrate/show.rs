@@ -1,11 +1,12 @@
 //! An import's plan and result, for people.
 
 use openclaw::Install;
+use openclaw::wording::count;
 use owo_colors::{OwoColorize, Style};
 use repairs::import::{Import, Item, Kind, Report, Status};
 use repairs::{Action, Content, Replaces, Unit, Write};
 
-use crate::output::{Console, count, preview};
+use crate::output::{Console, preview};
 
 pub fn plan(import: &mut Import, install: &Install, console: &Console) {
     if console.is_json() {
@@ -17,7 +18,7 @@ pub fn plan(import: &mut Import, install: &Install, console: &Console) {
             action,
             Action::Remove { .. }
                 | Action::HandOff(_)
-                | Action::Write(Write { content: Content::Text(_), was: Replaces::Bytes(_), .. })
+                | Action::Write(Write { content: Content::Text(_) | Content::CopyOf(_), was: Replaces::Bytes(_), .. })
         )
     };
     let edits = import.file_work().actions().filter(|action| is_edit(action)).cloned().collect();
@@ -27,25 +28,14 @@ pub fn plan(import: &mut Import, install: &Install, console: &Console) {
         &format!("from {} in {} to {}", import.about().label, import.source().display(), report.target),
     );
 
-    let is_planned = |item: &Item| item.status == Status::Planned;
-    group("To import", Style::new().green(), import, |item| is_planned(item) && item.kind != Kind::Archive, console);
-    group(
-        "To archive for review",
-        Style::new().green(),
-        import,
-        |item| is_planned(item) && item.kind == Kind::Archive,
-        console,
-    );
-    group("Not selected (--item adds one)", Style::new(), import, |item| item.status == Status::Unselected, console);
-    group(
-        "Left behind",
-        Style::new(),
-        import,
-        |item| matches!(item.status, Status::Skipped(_) | Status::Withheld),
-        console,
-    );
-    group("In conflict", Style::new().yellow(), import, |item| matches!(item.status, Status::Conflict(_)), console);
-    group("Cannot be imported", Style::new().red(), import, |item| matches!(item.status, Status::Error(_)), console);
+    let group = |title, style, belongs: fn(&Item) -> bool| group(title, style, import, belongs, console);
+    let (plain, green) = (Style::new(), Style::new().green());
+    group("To import", green, |item| item.status == Status::Planned && item.kind != Kind::Archive);
+    group("To archive for review", green, |item| item.status == Status::Planned && item.kind == Kind::Archive);
+    group("Not selected (import one with --item)", plain, |item| item.status == Status::Unselected);
+    group("Left behind", plain, |item| matches!(item.status, Status::Skipped(_) | Status::Withheld));
+    group("In conflict", plain.yellow(), |item| matches!(item.status, Status::Conflict(_)));
+    group("Cannot be imported", plain.red(), |item| matches!(item.status, Status::Error(_)));
     console.line("");
     let config = import.config_work().plan(install).units();
     [Unit { repairs: Vec::new(), actions: Ok(edits) }]
@@ -85,6 +75,7 @@ fn group(title: &str, style: Style, import: &Import, belongs: impl Fn(&Item) -> 
         if matches!(item.status, Status::Planned | Status::Conflict(_)) && item.kind != Kind::Archive {
             line.extend(item.target().map(|target| format!(" -> {target}")));
         }
+        line.extend(item.overwrites.then_some(" (replaces what is there)").filter(|_| item.status == Status::Planned));
         line.extend(
             item.status.reason().filter(|_| item.status != Status::Unselected).map(|reason| format!(": {reason}")),
         );

@@ -115,3 +115,44 @@ fn follows_claude_config_dir() {
     Ran::from(home.command("migrate apply claude --yes").env("CLAUDE_CONFIG_DIR", "~/second")).exits(0);
     assert!(home.read(workspace("USER.md")).contains("Second account."));
 }
+
+#[test]
+fn a_variable_that_the_server_itself_expands_is_left_to_it() {
+    let home = moving_in();
+    let args = ["mcp-remote", "--header", "Authorization:${AUTH_HEADER}"];
+    let server = json!({ "command": "npx", "args": args, "env": { "AUTH_HEADER": "Bearer abc" } });
+    home.write(".claude.json", json!({ "mcpServers": { "far": server } }).to_string());
+    let ran = home.run("migrate apply claude --yes --json").exits(0);
+    assert_eq!(home.config()["mcp"]["servers"]["far"]["args"][2], "Authorization:$${AUTH_HEADER}");
+    assert_eq!(ran.json()["metadata"]["variablesToSet"], json!(["MCP_FAR_AUTH_HEADER"]));
+}
+
+#[test]
+fn instructions_longer_than_openclaw_loads_arrive_whole_with_a_warning() {
+    let home = moving_in();
+    home.run("migrate plan claude").never_says("characters");
+    home.write(".claude/CLAUDE.md", "Be brief.\n".repeat(500));
+    home.run("migrate plan claude --release 2026.6.35").never_says("characters");
+    home.run("migrate apply claude --yes").exits(0).says("of which OpenClaw loads 4000");
+    assert_eq!(home.read(workspace("USER.md")).matches("Be brief.").count(), 500);
+}
+
+#[test]
+fn a_project_that_is_the_workspace_does_not_import_its_own_agents_file() {
+    let home = moving_in();
+    home.write(workspace("CLAUDE.md"), "@AGENTS.md\nUse tabs.\n");
+    home.write(workspace("AGENTS.md"), "Mine.\n");
+    for _ in 0..2 {
+        home.run("migrate apply claude --yes --from .openclaw/workspace").exits(0);
+    }
+    assert_eq!(home.read(workspace("AGENTS.md")).matches("Mine.").count(), 1);
+}
+
+#[test]
+fn a_skill_with_a_database_is_imported_once() {
+    let home = moving_in();
+    let database = rusqlite::Connection::open(home.path(".claude/skills/bare/index.db")).unwrap();
+    database.execute_batch("CREATE TABLE t (x); INSERT INTO t VALUES (1); INSERT INTO t VALUES (2);").unwrap();
+    home.run("migrate apply claude --yes").exits(0);
+    home.run("migrate apply claude --yes").exits(0).says("There is nothing to import");
+}

@@ -12,8 +12,12 @@ fn result(value: Value) -> String {
     format!(r#""result":{value}"#)
 }
 
-/// Has the curated plugins `calendar` (with an app), `notes` and `off`. Each of `answers` is a pattern and its reply.
 pub fn with_server(answers: &[(&str, &str)]) -> Home {
+    serve(moving_in(), answers)
+}
+
+/// Has the curated plugins `calendar` (with an app), `notes` and `off`. Each of `answers` is a pattern and its reply.
+pub fn serve(home: Home, answers: &[(&str, &str)]) -> Home {
     let plugin = |name, enabled| json!({ "id": format!("{name}@openai-curated"), "name": name, "installed": true, "enabled": enabled });
     let list = result(json!({ "marketplaces": [
         { "name": "openai-curated", "path": "/catalogue", "plugins": [plugin("calendar", true), plugin("notes", true), plugin("off", false)] },
@@ -30,7 +34,6 @@ pub fn with_server(answers: &[(&str, &str)]) -> Home {
     ];
     let all = answers.iter().copied().chain(usual.iter().map(|(pattern, reply)| (*pattern, reply.as_str())));
     let cases: String = all.map(|(pattern, reply)| format!("*{pattern}*) reply='{reply}' ;;\n")).collect();
-    let home = moving_in();
     home.stand_in(
         "codex",
         &format!(
@@ -38,6 +41,12 @@ pub fn with_server(answers: &[(&str, &str)]) -> Home {
             while read -r line; do
                 echo "$line" >>"$HOME/calls"
                 case $line in {cases} *) continue ;; esac
+                case $line$reply in *'plugin/install"'*'"result"'*)
+                    name=${{line##*Name\":\"}}; name=${{name%%\"*}}
+                    mkdir -p plugins/cache/openai-curated/$name; echo $name >plugins/cache/openai-curated/$name/README
+                    grep -qs $name config.toml || echo "[plugins.'$name@openai-curated']" >>config.toml
+                    sort -o config.toml config.toml
+                esac
                 id=${{line#*:}}
                 echo 'noise'; echo '{{"method":"note"}}'; echo "{{\"id\":${{id%%,*}},$reply}}"
             done"#
@@ -98,6 +107,10 @@ fn eligible_plugins_are_installed_and_written_to_the_config() {
     );
     assert_eq!(item(&ran, "plugin:off")["reason"], "plugin_disabled");
     assert_eq!(item(&ran, "plugin:deploy")["kind"], "manual");
+
+    let own = ".openclaw/agents/main/agent/codex-home";
+    assert_eq!(home.read(format!("{own}/plugins/cache/openai-curated/notes/README")), "notes\n");
+    assert_eq!(home.read(format!("{own}/config.toml")).matches("@openai-curated").count(), 2);
 
     let calls = home.read("calls");
     assert!(calls.matches("\"plugin/install\"").count() == 2 && !calls.contains("app/"), "{calls}");

@@ -162,3 +162,50 @@ fn a_chatgpt_login_goes_where_the_release_reads_it() {
     assert_eq!(store["profiles"]["openai-codex:account-7"]["refresh"], Value::from(format!("{SECRET}-r")));
     assert_eq!(item(&home.run(import), "auth:openai")["reason"], "already imported");
 }
+
+#[test]
+fn a_persona_saved_as_utf16_arrives_as_utf8_and_the_preview_shows_what_it_replaces() {
+    let home = moving_in();
+    home.write(".hermes/SOUL.md", Vec::from_iter("\u{feff}Sé directo.\n".encode_utf16().flat_map(u16::to_le_bytes)));
+    home.write(workspace("SOUL.md"), "Mine.\n");
+    home.run("migrate apply hermes --yes --overwrite").exits(0).says("SOUL.md (replaces what is there)").says("-Mine.");
+    assert_eq!(home.read(workspace("SOUL.md")), "Sé directo.\n");
+}
+
+#[test]
+fn a_gateway_that_still_runs_is_mentioned() {
+    let home = moving_in();
+    let lock = std::fs::File::open(home.write(".hermes/gateway.lock", "")).unwrap();
+    home.run("migrate plan hermes").never_says("gateway is running");
+    lock.lock().unwrap();
+    home.run("migrate plan hermes").says("Hermes's gateway is running");
+}
+
+#[test]
+fn what_stays_behind_of_a_translated_section_is_named() {
+    let home = moving_in();
+    let model = format!("model: {{provider: anthropic, default: opus, api_key: {SECRET}}}");
+    home.write(".hermes/config.yaml", model + "\nmemory: {memory_enabled: false}\nskills: {disabled: []}\n");
+    let ran = home.run("migrate plan hermes --json --include-secrets").never_says(SECRET);
+    assert_eq!(
+        item(&ran, "manual:other-settings")["reason"],
+        "these settings are not translated: memory.memory_enabled"
+    );
+    assert_eq!(item(&ran, "manual:model-key:anthropic")["status"], "skipped");
+}
+
+#[test]
+fn files_that_were_edited_by_hand_are_understood() {
+    let home = moving_in();
+    home.write(".hermes/memories/MEMORY.md", "One. \r\n§ \r\nTwo.\r\n§");
+    home.write(".hermes/config.yaml", "mcp_servers: {far: {url: 'http://a.test', transport: SSE}}");
+    let pool = json!({ "credential_pool": { "anthropic": [{ "auth_type": "api_key", "access_token": "pooled" }] } });
+    home.write(".hermes/auth.json", pool.to_string());
+    home.run("migrate apply hermes --yes --include-secrets").exits(0);
+    assert!(home.read(workspace("MEMORY.md")).ends_with("-->\n\nOne.\n\nTwo.\n"));
+    assert_eq!(home.config()["mcp"]["servers"]["far"]["transport"], "sse");
+    assert!(home.read(ENV).contains("ANTHROPIC_API_KEY=pooled\n"));
+
+    home.write(".hermes/config.yaml", "mcp_servers: {");
+    home.run("migrate plan hermes --item config:mcp-server:far").exits(2).says("config.yaml is not valid YAML");
+}

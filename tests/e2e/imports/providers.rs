@@ -99,3 +99,13 @@ fn a_broken_provider_is_named() {
     home.write("answer", "Traceback");
     home.run("migrate plan acme").exits(2).says("the provider acme failed: its answer to `detect` breaks the contract");
 }
+
+#[test]
+fn overwriting_a_file_of_a_shared_folder_leaves_its_other_files() {
+    let home = with_provider(json!([doing("notes", json!({ "do": "copy", "from": "notes", "to": "memory" }))]));
+    home.write("shop/notes/monday.md", "New.");
+    home.write(workspace("memory/monday.md"), "Old.");
+    home.write(workspace("memory/tuesday.md"), "Mine.");
+    home.run("migrate apply acme --yes --overwrite").exits(0);
+    assert_eq!(["monday", "tuesday"].map(|day| home.read(workspace(&format!("memory/{day}.md")))), ["New.", "Mine."]);
+}

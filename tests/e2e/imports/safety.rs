@@ -68,6 +68,7 @@ fn nothing_is_written_or_shown_of_secrets_without_a_yes() {
 fn without_consent_no_secret_reaches_the_install() {
     let home = moving_in();
     home.write(".claude/skills/pdf-tools/.env", format!("PDF_KEY={SECRET}\n"));
+    home.write(".claude/skills/pdf-tools/.env.local", format!("PDF_KEY={SECRET}\n"));
     home.run("migrate apply claude --yes").exits(0).never_says(SECRET).says("MCP_NOTES_NOTES_KEY");
     home.run("migrate apply hermes --yes").exits(0).never_says(SECRET).says("WIKI_TOKEN");
     home.run("migrate apply codex --yes --item config:mcp-server:docs").exits(0).never_says(SECRET);

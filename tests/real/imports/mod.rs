@@ -219,6 +219,9 @@ fn a_provider_in_javascript_runs_inside_openclaw_and_can_be_undone() {
     home.write(".openclaw/extensions/greeter/openclaw.plugin.json", manifest.to_string());
     home.write(".openclaw/extensions/greeter/index.js", include_str!("greeter.js"));
     ours(&openclaw, &home, "migrate list").says("greeter");
+    let before = home.tree();
+    ours(&openclaw, &home, "migrate greeter --dry-run").exits(0).says("memory:hello -> ~/.openclaw/workspace");
+    assert_eq!(home.tree(), before);
     ours(&openclaw, &home, "migrate apply greeter --yes").exits(0).says("Imported 1 item");
     assert_eq!(home.read(".openclaw/workspace/memory/hello.md"), "Hello");
     ours(&openclaw, &home, "undo").exits(0);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use openclaw::{Install, files, hermes};
+use openclaw::{Install, files};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::import::Survey;
@@ -23,13 +23,14 @@ pub fn add(survey: &mut Survey, id: &str, file: &Path, to: &str) {
     if !notes::is_document(file) {
         return survey.add(item.skipped("it is a link to something that is not Markdown"));
     }
-    let mut expansion =
-        Expansion { install: survey.install, seen: HashSet::from([files::resolve(file)]), left: Vec::new() };
     let (path, label) = (survey.agent.workspace.join(to), survey.label(file));
+    // A project that is also the workspace may import the very file that it is added to.
+    let seen = HashSet::from([files::resolve(file), files::resolve(&path)]);
+    let mut expansion = Expansion { install: survey.install, seen, left: Vec::new() };
     let change = expansion.of(file, 0).map(|text| Change::Append { path, note: Note::Section { label, text } });
     survey.add(item.try_change(change));
     expansion.seen.iter().for_each(|file| _ = survey.earlier(file.display().to_string(), id));
-    expansion.left.into_iter().for_each(|item| survey.add(item));
+    survey.add_all(expansion.left);
 }
 
 struct Expansion<'a> {
@@ -50,11 +51,8 @@ impl Expansion<'_> {
             };
             let id = format!("import:{mention}");
             if !notes::is_document(&path) {
-                self.left.push(Item::manual(
-                    id,
-                    &path,
-                    "only prose is copied into the agent's instructions; other files may hold keys",
-                ));
+                let reason = "only prose is copied into the agent's instructions; other files may hold keys";
+                self.left.push(Item::manual(id, &path, reason));
             } else if depth == DEEPEST_IMPORT {
                 self.left.push(Item::manual(id, &path, "it lies deeper than Claude follows imports"));
             } else {
@@ -74,7 +72,7 @@ impl Expansion<'_> {
         let places = |name: &str| {
             [from, &real].map(|file| {
                 if name.starts_with('~') {
-                    hermes::users_path(self.install, Path::new(name))
+                    self.install.paths.expand_user(name)
                 } else {
                     file.with_file_name("").join(name)
                 }

@@ -5,7 +5,7 @@ mod servers;
 
 use std::path::{Path, PathBuf};
 
-use openclaw::{Install, files, hermes};
+use openclaw::{Install, files};
 use serde_json::Map;
 use walkdir::WalkDir;
 
@@ -69,7 +69,7 @@ impl Provider for Claude {
 }
 
 fn usual_home(install: &Install) -> PathBuf {
-    hermes::folder_from(install, "CLAUDE_CONFIG_DIR").unwrap_or_else(|| install.paths.user_home.join(FOLDER))
+    install.paths.folder_from("CLAUDE_CONFIG_DIR").unwrap_or_else(|| install.paths.user_home.join(FOLDER))
 }
 
 fn is_home(install: &Install, source: &Path) -> bool {
@@ -104,7 +104,8 @@ fn plan_project(survey: &mut Survey, project: &Path) {
 /// What the user's `.claude` and a project's have in common.
 fn plan_folder(survey: &mut Survey, folder: &Path, id_prefix: &str) {
     survey.skills(&folder.join("skills"), &|_| true);
-    survey.commands(&folder.join("commands"), "claude-command").into_iter().for_each(|item| survey.add(item));
+    let commands = survey.commands(&folder.join("commands"), "claude-command");
+    survey.add_all(commands);
     SETTINGS.iter().for_each(|name| settings(survey, &folder.join(name)));
     survey.archive_all(id_prefix, folder, ARCHIVED);
     survey.list_rest(folder, &[IMPORTED, SETTINGS, ARCHIVED]);
@@ -115,7 +116,7 @@ fn settings(survey: &mut Survey, file: &Path) {
     let (settings, name) = (survey.json(file), names::file_name(file));
     // A cloned project's settings must not pull in a folder of their choosing.
     let memory = settings.text(&["autoMemoryDirectory"]).filter(|_| is_home(survey.install, &survey.source));
-    if let Some(folder) = memory.map(|folder| hermes::users_path(survey.install, Path::new(folder))) {
+    if let Some(folder) = memory.map(|folder| survey.install.paths.expand_user(folder)) {
         auto_memory(survey, &folder, &names::label_of(&folder));
     }
     let rules = settings.entries().filter(|(key, _)| matches!(*key, "hooks" | "permissions"));
@@ -146,10 +147,16 @@ fn settings(survey: &mut Survey, file: &Path) {
 /// The notes that Claude keeps about a project go where OpenClaw's memory search finds them.
 fn auto_memory(survey: &mut Survey, folder: &Path, project: &str) {
     let collection = names::slug(project);
-    let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(walkdir::DirEntry::into_path);
-    for note in files.filter(|path| path.is_file() && notes::is_document(path)) {
-        let relative = note.strip_prefix(folder).unwrap_or(&note);
-        let to = Path::new("memory/imports/claude-code").join(&collection).join(relative);
-        survey.copy(&format!("memory:claude-auto:{collection}:{}", relative.display()), Kind::Memory, &note, to);
+    let id = |relative: &Path| format!("memory:claude-auto:{collection}:{}", relative.display());
+    for entry in folder.is_dir().then(|| WalkDir::new(folder).sort_by_file_name()).into_iter().flatten() {
+        match entry.map(walkdir::DirEntry::into_path) {
+            Ok(note) if note.is_file() && notes::is_document(&note) => {
+                let relative = note.strip_prefix(folder).unwrap_or(&note);
+                let to = Path::new("memory/imports/claude-code").join(&collection).join(relative);
+                survey.copy_text(&id(relative), Kind::Memory, &note, to);
+            }
+            Ok(_) => {}
+            Err(error) => survey.add(Item::new(id(Path::new("*")), Kind::Memory, folder).failed(error)),
+        }
     }
 }

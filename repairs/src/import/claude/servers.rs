@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use openclaw::{Install, files, hermes, process};
+use openclaw::{Install, files, process};
 use serde_json::{Map, Value};
 
 use super::{FOLDER, INSTRUCTIONS, SETTINGS, usual_home};
@@ -19,7 +19,7 @@ pub fn user_files(install: &Install, home: &Path) -> [PathBuf; 4] {
     let is_ours = home == usual_home(install);
     let account = if is_ours { &install.paths.user_home } else { home.parent().unwrap_or(home) };
     let chosen = |variable, usual| {
-        hermes::folder_from(install, variable).filter(|_| is_ours).unwrap_or_else(|| account.join(usual))
+        install.paths.folder_from(variable).filter(|_| is_ours).unwrap_or_else(|| account.join(usual))
     };
     let desktop = |folder: PathBuf| folder.join("Claude").join(DESKTOP_FILE);
     [
@@ -34,23 +34,23 @@ pub fn of_user(survey: &mut Survey, home: &Path) {
     for file in user_files(survey.install, home) {
         let config = survey.json(&file);
         let origin = if file.ends_with(STATE_FILE) { "user-claude-json" } else { "desktop" };
-        items(survey, origin, &file, &config["mcpServers"], None).into_iter().for_each(|item| survey.add(item));
+        let everywhere = items(survey, origin, &file, &config["mcpServers"], None);
+        survey.add_all(everywhere);
         for (project, entry) in config["projects"].entries().map(|(path, entry)| (Path::new(path), entry)) {
             let own = items(survey, "user-claude-json-project", &file, &entry["mcpServers"], Some(project));
-            own.into_iter().for_each(|item| {
-                survey.add(item.optional().note(format_args!("Claude starts it only in {}.", project.display())))
-            });
-            if project != survey.install.paths.user_home
-                && [INSTRUCTIONS, FOLDER, ".mcp.json"].iter().any(|name| project.join(name).exists())
-            {
-                let reason = format!("a project is imported on its own, with --from {}", process::quote(project));
-                survey.add(Item::manual(
-                    format_args!("project:{}", names::slug(&names::file_name(project))),
-                    project,
-                    reason,
-                ));
-            }
+            let only_there = format!("Claude starts it only in {}.", project.display());
+            survey.add_all(own.into_iter().map(|item| item.optional().note(&only_there)));
+            mention_project(survey, project);
         }
+    }
+}
+
+fn mention_project(survey: &mut Survey, project: &Path) {
+    let has_own_files = [INSTRUCTIONS, FOLDER, ".mcp.json"].iter().any(|name| project.join(name).exists());
+    if has_own_files && project != survey.install.paths.user_home {
+        let name = names::slug(&names::file_name(project));
+        let reason = format!("a project is imported on its own, with --from {}", process::quote(project));
+        survey.add(Item::manual(format_args!("project:{name}"), project, reason));
     }
 }
 
@@ -79,7 +79,7 @@ pub fn of_project(survey: &mut Survey, project: &Path) {
     let file = project.join(DESKTOP_FILE);
     let desktop = survey.json(&file);
     all.extend(items(survey, "desktop", &file, &desktop["mcpServers"], None));
-    all.into_iter().for_each(|item| survey.add(item));
+    survey.add_all(all);
 }
 
 fn items(survey: &mut Survey, origin: &str, file: &Path, servers: &Value, project: Option<&Path>) -> Vec<Item> {

@@ -10,10 +10,10 @@ use toml_edit::DocumentMut;
 
 use super::CONFIG;
 use super::app_server::{self, AppServer};
+use super::copy::{CACHE, CATALOGUE, OnCopy};
 use super::plugins::{CURATED, Listed};
-use super::scratch::{CACHE, CATALOGUE, Scratch};
 use crate::TaskError;
-use crate::import::change::{Body, Change};
+use crate::import::change::{Body, Change, Role};
 use crate::import::fields::Fields;
 use crate::import::item::{Item, Kind};
 use crate::import::tree::Tree;
@@ -30,27 +30,26 @@ pub fn selected_plugins(import: &mut Import) {
     }
     // The home that OpenClaw gives this agent's app-server.
     let target = import.survey.agent.agent_dir.join("codex-home");
-    let started = Scratch::start(import.source(), CATALOGUE, &target.join(CONFIG));
-    let (Scratch { mut server, home }, catalogue) =
-        match started.and_then(|mut scratch| catalogue(&mut scratch.server).map(|list| (scratch, list))) {
-            Ok(ready) => ready,
-            Err(error) => return positions.into_iter().for_each(|position| import.fail(position, error.to_string())),
-        };
-    let mut last_installed = None;
-    for position in positions {
-        match install(&mut server, &catalogue, &mut import.items_mut()[position], home.path(), &target) {
-            Ok(()) => last_installed = Some(position),
-            Err(error) => import.fail(position, error.to_string()),
+    if let Err(error) = install_all(import, &positions, &target) {
+        import.fail(positions.into_iter().map(|position| (position, error.to_string())));
+    }
+}
+
+fn install_all(import: &mut Import, positions: &[usize], target: &Path) -> Result<(), TaskError> {
+    let mut codex = OnCopy::start(import.source(), CATALOGUE, &target.join(CONFIG))?;
+    let (catalogue, mut installed) = (catalogue(&mut codex.server)?, Vec::new());
+    for &position in positions {
+        match install(&mut codex, &catalogue, &mut import.items_mut()[position], target) {
+            Ok(()) => installed.push(position),
+            Err(error) => import.fail([(position, error.to_string())]),
         }
     }
-    drop(server);
-    if let Some(position) = last_installed {
-        match with_installed_plugins(&target.join(CONFIG), &home.path().join(CONFIG)) {
-            Ok(change) => import.items_mut()[position].changes.extend(change),
-            Err(error) => import.fail(position, error.to_string()),
-        }
+    drop(codex.server);
+    if let Some(change) = with_installed_plugins(&target.join(CONFIG), &codex.home.path().join(CONFIG))? {
+        import.share(&installed, change);
     }
-    import.survey.temporary.push(home);
+    import.survey.temporary.push(codex.home);
+    Ok(())
 }
 
 fn catalogue(server: &mut AppServer) -> Result<Value, app_server::Error> {
@@ -65,10 +64,9 @@ fn catalogue(server: &mut AppServer) -> Result<Value, app_server::Error> {
 }
 
 fn install(
-    server: &mut AppServer,
+    OnCopy { server, home }: &mut OnCopy,
     catalogue: &Value,
     item: &mut Item,
-    scratch: &Path,
     target: &Path,
 ) -> Result<(), TaskError> {
     let name = item.name.clone().unwrap_or_default();
@@ -86,9 +84,10 @@ fn install(
             Some("Its entry is switched off: authorize its apps in Codex, then set `enabled` to true.".to_owned());
         item.unfinished = Some("auth_required".to_owned());
     }
-    for marketplace in files::list(&scratch.join(CACHE))?.into_iter().filter(|folder| folder.join(&name).is_dir()) {
+    for marketplace in files::list(&home.path().join(CACHE))?.into_iter().filter(|folder| folder.join(&name).is_dir()) {
         let path = target.join(CACHE).join(names::file_name(&marketplace)).join(&name);
-        item.changes.push(Change::Mirror { files: Tree::read(&marketplace.join(&name), &path, None)?.files, path });
+        let files = Tree::read(&marketplace.join(&name), &path, None)?.files;
+        item.changes.push(Change::Folder { path, files, role: Role::Mirror });
     }
     Ok(())
 }

@@ -1,14 +1,15 @@
 //! The Codex CLI. The source is its `CODEX_HOME`, with the personal skills in `~/.agents/skills`.
 
 mod app_server;
+mod copy;
+mod gate;
 mod install;
 mod plugins;
-mod scratch;
 
 use std::path::{Path, PathBuf};
 
+use openclaw::Install;
 use openclaw::files::Optional;
-use openclaw::{Install, hermes};
 use serde_json::{Value, json};
 
 use super::change::Change;
@@ -35,7 +36,7 @@ impl Provider for Codex {
 
     fn detect(&self, install: &Install, from: Option<&Path>) -> Result<PathBuf, Error> {
         let usual =
-            || hermes::folder_from(install, "CODEX_HOME").unwrap_or_else(|| install.paths.user_home.join(".codex"));
+            || install.paths.folder_from("CODEX_HOME").unwrap_or_else(|| install.paths.user_home.join(".codex"));
         let home = from.map_or_else(usual, Path::to_owned);
         let has_own = home.is_dir() && IMPORTED.iter().chain(ARCHIVED).any(|name| home.join(name).exists());
         let has_personal = from.is_none() && install.paths.user_home.join(PERSONAL_SKILLS).is_dir();
@@ -50,7 +51,7 @@ impl Provider for Codex {
         });
         for name in MEMORIES {
             let (from, to) = (home.join("memories").join(name), Path::new("memory/imports/codex").join(name));
-            survey.copy(&format!("memory:codex:{name}"), Kind::Memory, &from, to);
+            survey.copy_text(&format!("memory:codex:{name}"), Kind::Memory, &from, to);
         }
         credentials(survey, &home.join(AUTH), &config);
         skills(survey, &home, &config);
@@ -58,7 +59,8 @@ impl Provider for Codex {
 
         // These shape how Codex writes code, which a chat assistant may not want: they are offered, not selected.
         instructions(survey, &home);
-        survey.commands(&home.join("prompts"), "codex-prompt").into_iter().for_each(|item| survey.add(item.optional()));
+        let prompts = survey.commands(&home.join("prompts"), "codex-prompt");
+        survey.add_all(prompts.into_iter().map(Item::optional));
         servers(survey, &config, &home.join(CONFIG));
 
         survey.archive_all("", &home, ARCHIVED);
@@ -111,7 +113,7 @@ fn skills(survey: &mut Survey, home: &Path, config: &Value) {
     let switched_off = config["skills"]["config"].elements().iter().filter(|skill| skill["enabled"] == false);
     for path in switched_off.filter_map(|skill| skill.text(&["path"])) {
         let folder = Path::new(path.trim_end_matches(super::skills::MANIFEST));
-        let is_it = |item: &&mut Item| item.source.as_deref().map(Path::new) == Some(folder);
+        let is_it = |item: &&mut Item| item.source.as_deref() == Some(folder);
         survey.items.iter_mut().filter(is_it).for_each(|item| item.selected = false);
     }
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::import::Survey;
-use crate::import::change::{Body, Change};
+use crate::import::change::{Body, Change, Role};
 use crate::import::item::{Item, Kind};
 use crate::import::notes::Note;
 use crate::import::secrecy::Secrecy;
@@ -100,13 +100,12 @@ impl Step {
             }
             Self::Copy { from, to } => {
                 let path = within(workspace, &to)?;
-                let tree = read(&from, &path)?;
-                tree.account_in(item).change(Change::Folder { path, files: tree.files })
+                let role = if to.parent() == Some(Path::new("skills")) { Role::Skill } else { Role::Shared };
+                read(&from, &path)?.copied_by(item, path, role)
             }
             Self::Archive { from, to } => {
                 let path = within(&survey.archive_dir(), &to)?;
-                let tree = read(&from, &path)?;
-                tree.account_in(item).change(Change::Mirror { path, files: tree.files })
+                read(&from, &path)?.copied_by(item, path, Role::Mirror)
             }
             Self::Set { path, value } => {
                 let last = path.last().ok_or("a provider may not set the whole config")?;

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use openclaw::Install;
+use openclaw::process::Command;
+use openclaw::{Install, files};
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::import::change::Change;
 use crate::import::item::{Item, Kind, Status};
+use crate::import::scratch::Scratch;
 use crate::import::{About, Error, Import, Provider, Survey};
 use crate::state::sqlite_import::{self, Scope};
-use crate::{Action, HandOff};
+use crate::{Action, HandOff, TaskError};
 
 const DEADLINE: Duration = Duration::from_secs(10 * 60);
 
@@ -47,13 +50,8 @@ struct PlannedItem {
 impl InOpenClaw {
     fn hand_off(&self, survey: &Survey, verb: &str, mut flags: Vec<String>) -> Result<HandOff, Error> {
         flags.splice(0..0, [verb.to_owned(), self.0.id.clone()]);
-        flags.extend(
-            survey
-                .request
-                .from
-                .as_ref()
-                .map(|from| format!("--from={}", openclaw::hermes::users_path(survey.install, from).display())),
-        );
+        let from = survey.request.from.as_ref().map(|from| survey.install.paths.expand_user(from));
+        flags.extend(from.map(|from| format!("--from={}", from.display())));
         flags.extend(survey.request.agent.as_ref().map(|_| format!("--agent={}", survey.agent.id)));
         openclaw_migrate(survey.install, &flags)
             .ok_or_else(|| self.failed("it runs inside OpenClaw, which is not installed"))
@@ -75,11 +73,8 @@ impl Provider for InOpenClaw {
     }
 
     fn plan(&self, survey: &mut Survey) -> Result<(), Error> {
-        let output = self
-            .hand_off(survey, "plan", vec!["--json".to_owned()])?
-            .command
-            .run()
-            .map_err(|error| self.failed(error))?;
+        let command = self.hand_off(survey, "plan", vec!["--json".to_owned()])?.command;
+        let output = run_aside(survey.install, command).map_err(|error| self.failed(error))?;
         let Plan { source, items, warnings } = serde_json::from_str(&output).map_err(|error| self.failed(error))?;
         (survey.source, survey.warnings) = (source, warnings);
         for planned in items {
@@ -110,12 +105,28 @@ impl Provider for InOpenClaw {
         // Here its changes to the config and to the whole workspace are the point.
         hand_off.watched.append(&mut hand_off.kept);
         hand_off.ignored.retain(|folder| !folder.starts_with(&import.survey.agent.workspace));
-        let action = Action::HandOff(hand_off);
-        let mut planned = import.items_mut().iter_mut().filter(|item| item.status == Status::Planned);
-        if let Some(first) = planned.next() {
-            first.changes.push(Change::Steps { target: String::new(), actions: vec![action], overwrites: false });
-            planned.for_each(|item| item.needs = Some(first.id.clone()));
-        }
+        let actions = vec![Action::HandOff(hand_off)];
+        let planned: Vec<_> = import.numbered().map(|(position, _)| position).collect();
+        import.share(&planned, Change::Steps { target: String::new(), actions, overwrites: false });
         Ok(())
     }
+}
+
+/// OpenClaw writes to its state folder whatever it is asked. So a command that should change nothing gets another,
+/// which shows only the plugins and workspaces: any older store that it saw, it might move in there.
+fn run_aside(install: &Install, command: Command) -> Result<String, TaskError> {
+    let (state, stand_in) = (&install.paths.state, Scratch::new()?);
+    stand_in.copy(state, &[".env", "plugins/installs.json", "state/openclaw.sqlite"])?;
+    let is_shown = |folder: &PathBuf| {
+        ["extensions", "git", "npm", "skills"].iter().any(|name| folder.ends_with(name))
+            || install.agents().iter().any(|agent| agent.workspace == *folder)
+    };
+    files::list(state)?.into_iter().filter(is_shown).try_for_each(|folder| stand_in.link(&folder))?;
+    command.user.map_or(Ok(()), |user| stand_in.give_to(user))?;
+    let command = command
+        .env("OPENCLAW_STATE_DIR", stand_in.path())
+        .env("OPENCLAW_CONFIG_PATH", &install.paths.config)
+        .env("OPENCLAW_CONFIG_READONLY", "1");
+    let in_json = |path: &Path| json!(path.to_string_lossy()).to_string().trim_matches('"').to_owned();
+    Ok(command.run()?.replace(&in_json(stand_in.path()), &in_json(state)))
 }

@@ -22,20 +22,10 @@ pub struct Program {
 
 impl Program {
     pub fn new(about: About, file: &Path, commands: &Result<Value, JsonError>) -> Self {
-        let folder = file.with_file_name("");
-        let command = commands.as_ref().map_err(JsonError::to_string).and_then(|commands| match &commands["providers"]
-            [&about.id]["command"]
-            .texts()[..]
-        {
-            _ if commands["version"] != contract::VERSION => {
-                Err(format!("{} must have \"version\": {}", file.display(), contract::VERSION))
-            }
-            [] => Err(format!("{} gives it no command", file.display())),
-            [program, arguments @ ..] => {
-                let program = if program.contains('/') { folder.join(program) } else { program.into() };
-                Ok(Command::new(program, arguments).in_folder(&folder).as_owner_of(&folder).within(DEADLINE))
-            }
-        });
+        let command = match commands {
+            Ok(commands) => command_of(&about.id, file, commands),
+            Err(error) => Err(error.to_string()),
+        };
         Self { about, command }
     }
 
@@ -44,16 +34,22 @@ impl Program {
         request["version"] = contract::VERSION.into();
         request["method"] = method.into();
         request["provider"] = self.about.id.as_str().into();
-        let output = self
-            .command
-            .clone()
-            .map_err(failed)?
-            .input(format!("{request}\n"))
-            .run()
-            .map_err(|error| failed(error.to_string()))?;
+        let command = self.command.clone().map_err(failed)?.input(format!("{request}\n"));
+        let output = command.run().map_err(|error| failed(error.to_string()))?;
         serde_json::from_str(&output)
             .map_err(|error| failed(format!("its answer to `{method}` breaks the contract: {error}")))
     }
+}
+
+fn command_of(provider: &str, file: &Path, commands: &Value) -> Result<Command, String> {
+    if commands["version"] != contract::VERSION {
+        return Err(format!("{} must have \"version\": {}", file.display(), contract::VERSION));
+    }
+    let words = commands["providers"][provider]["command"].texts();
+    let (program, arguments) = words.split_first().ok_or_else(|| format!("{} gives it no command", file.display()))?;
+    let folder = file.with_file_name("");
+    let program = if program.contains('/') { folder.join(program) } else { program.into() };
+    Ok(Command::new(program, arguments).in_folder(&folder).as_owner_of(&folder).within(DEADLINE))
 }
 
 impl Provider for Program {
@@ -87,9 +83,7 @@ impl Provider for Program {
         let ids: Vec<_> = selected.iter().map(|(_, id)| id).collect();
         let Applied { mut errors } =
             self.call("apply", json!({ "source": import.source().to_string_lossy(), "items": ids }))?;
-        for (position, id) in &selected {
-            errors.remove(id).into_iter().for_each(|error| import.fail(*position, error));
-        }
+        import.fail(selected.into_iter().filter_map(|(position, id)| Some((position, errors.remove(&id)?))));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use openclaw::hermes::{self, Home};
+use openclaw::hermes::Home;
 use serde_json::Value;
 
 use super::providers::{self, KNOWN};
@@ -36,9 +36,8 @@ pub fn add(survey: &mut Survey, home: &Home, config: &Value, claimed: &BTreeSet<
     let install = keys.survey.install;
     let is_ours = home.root() == Home::default_root(install).root();
     let account = if is_ours { install.paths.user_home.clone() } else { home.root().dir.with_file_name("") };
-    let data = hermes::folder_from(install, "XDG_DATA_HOME")
-        .filter(|_| is_ours)
-        .unwrap_or_else(|| account.join(".local/share"));
+    let data =
+        install.paths.folder_from("XDG_DATA_HOME").filter(|_| is_ours).unwrap_or_else(|| account.join(".local/share"));
     let file = data.join("opencode/auth.json");
     let auth = keys.survey.json(&file);
     keys.of_opencode(&file, &auth);
@@ -85,7 +84,7 @@ impl Keys<'_, '_> {
             .flat_map(|(provider, pool)| pool.elements().iter().map(move |login| (provider, login)));
         for (provider, login) in active.chain(pooled) {
             match login.text(&["auth_type"]) {
-                Some("api_key") if login.text(&["source"]).is_some_and(|source| source.starts_with("manual")) => {
+                Some("api_key") if login.text(&["source"]).is_none_or(|source| source.starts_with("manual")) => {
                     self.api_key(file, provider, login.text(&["access_token"]));
                 }
                 // These mirror `.env` and `config.yaml`.

@@ -1,6 +1,7 @@
 //! Hermes. The source is its root folder or one profile.
 
 mod credentials;
+mod endpoint;
 mod models;
 mod providers;
 mod servers;
@@ -39,8 +40,10 @@ const ARCHIVED: &[&str] = &[
 #[rustfmt::skip]
 const TRANSLATED_SETTINGS: &[&str] = &[
     "_config_version", "model", "provider", "default_model", "model_name", "fallback_providers", "fallback_model",
-    "providers", "custom_providers", "mcp_servers", "mcp", "memory", "skills", "timezone",
+    "providers", "custom_providers", "mcp_servers", "timezone",
 ];
+const PARTLY_TRANSLATED: &[(&str, &[&str])] =
+    &[("mcp", &["servers"]), ("memory", &["provider"]), ("skills", &["config", "disabled", "external_dirs"])];
 
 pub struct Hermes;
 
@@ -62,7 +65,7 @@ impl Provider for Hermes {
         if let Some(zone) = config.text(&["timezone"]) {
             survey.add(
                 Item::new("config:timezone", Kind::Config, &file)
-                    .change(Change::default("agents.defaults.userTimezone", zone)),
+                    .change(Change::unless_set("agents.defaults.userTimezone", zone)),
             );
         }
         workspace::persona(survey, &home, &config);
@@ -72,26 +75,43 @@ impl Provider for Hermes {
 
         survey.archive_all("", &home.dir, ARCHIVED);
         survey.list_rest(&home.dir, &[IMPORTED, ARCHIVED]);
-        let others: Vec<_> =
-            config.entries().map(|(key, _)| key).filter(|key| !TRANSLATED_SETTINGS.contains(key)).collect();
-        if !others.is_empty() {
-            survey.add(Item::manual(
-                "other-settings",
-                &file,
-                format!("these settings are not translated: {}", others.join(", ")),
-            ));
-        }
-        for other in
-            [home.root()].into_iter().filter(Home::has_state).chain(home.profiles()).filter(|other| *other != home)
-        {
-            let reason = format!("another profile; import it with --from {}", process::quote(&other.dir));
-            survey.add(Item::manual(
-                format_args!("profile:{}", other.profile_name().unwrap_or("default")),
-                &other.dir,
-                reason,
-            ));
+        list_other_settings(survey, &config, &file);
+        list_other_profiles(survey, &home);
+        if home.gateway_runs() {
+            let warning = "Hermes's gateway is running. Stop it with `hermes gateway stop` before OpenClaw takes over \
+                           its bots and logins; what it learns until then needs another import.";
+            survey.warnings.push(warning.to_owned());
         }
         Ok(())
+    }
+}
+
+fn list_other_settings(survey: &mut Survey, config: &Value, file: &Path) {
+    let mut others = Vec::new();
+    for (key, value) in config.entries().filter(|(key, _)| !TRANSLATED_SETTINGS.contains(key)) {
+        match PARTLY_TRANSLATED.iter().find(|(section, _)| *section == key) {
+            Some((_, translated)) => {
+                let left = value.entries().filter(|(inner, _)| !translated.contains(inner));
+                others.extend(left.map(|(inner, _)| format!("{key}.{inner}")));
+            }
+            None => others.push(key.to_owned()),
+        }
+    }
+    if !others.is_empty() {
+        survey.add(Item::manual(
+            "other-settings",
+            file,
+            format!("these settings are not translated: {}", others.join(", ")),
+        ));
+    }
+}
+
+fn list_other_profiles(survey: &mut Survey, home: &Home) {
+    let root = Some(home.root()).filter(Home::has_state);
+    for other in root.into_iter().chain(home.profiles()).filter(|other| other != home) {
+        let name = other.profile_name().unwrap_or("default");
+        let reason = format!("another profile; import it with --from {}", process::quote(&other.dir));
+        survey.add(Item::manual(format_args!("profile:{name}"), &other.dir, reason));
     }
 }
 

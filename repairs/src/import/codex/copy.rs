@@ -1,15 +1,13 @@
 //! The app-server writes databases, skills and locks into whatever home it is given, so it is given a private copy.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::Path;
 
 use serde_json::Value;
-use tempfile::TempDir;
 use toml_edit::DocumentMut;
 
 use super::app_server::{AppServer, Error};
 use super::{AUTH, CONFIG};
-use crate::import::tree::Tree;
+use crate::import::scratch::Scratch;
 use crate::import::{fields, notes};
 
 /// Codex's checkout of the curated marketplace, and the commit that it is at.
@@ -17,42 +15,22 @@ pub const CATALOGUE: &[&str] = &[".tmp/plugins", ".tmp/plugins.sha"];
 pub const CACHE: &str = "plugins/cache";
 
 /// An app-server and its home. The server ends first, then the home is removed.
-pub struct Scratch {
+pub struct OnCopy {
     pub server: AppServer,
-    pub home: TempDir,
+    pub home: Scratch,
 }
 
-impl Scratch {
+impl OnCopy {
     /// Starts on a home with the plugin settings of `config`, and `source`'s login and `parts`.
     pub fn start(source: &Path, parts: &[&str], config: &Path) -> Result<Self, Error> {
         let program = which::which("codex").map_err(|_| Error::NotInstalled)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(openclaw::access::PRIVATE_DIR));
-        let home = builder.prefix("clawdoctor-codex-").tempdir()?;
-        let trees = parts
-            .iter()
-            .filter(|part| source.join(part).exists())
-            .map(|part| Tree::read(&source.join(part), &home.path().join(part), None));
-        let files =
-            trees.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?.into_iter().flat_map(|tree| tree.files);
-        let texts = [(CONFIG, plugin_settings(config)), (AUTH, login(&source.join(AUTH)))];
-        fill(home.path(), files.filter_map(|(to, body)| Some((body.origin()?.to_owned(), to))), texts)?;
+        let home = Scratch::new()?;
+        home.copy(source, parts)?;
+        for (name, text) in [(CONFIG, plugin_settings(config)), (AUTH, login(&source.join(AUTH)))] {
+            text.map_or(Ok(()), |text| home.write(name, text))?;
+        }
         Ok(Self { server: AppServer::start(&program, home.path())?, home })
     }
-}
-
-#[expect(clippy::disallowed_methods, reason = "a private temporary folder, which is no part of the install")]
-fn fill(
-    home: &Path,
-    copies: impl Iterator<Item = (PathBuf, PathBuf)>,
-    texts: [(&str, Option<String>); 2],
-) -> io::Result<()> {
-    for (from, to) in copies {
-        to.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::copy(from, to)?;
-    }
-    texts.into_iter().try_for_each(|(name, text)| text.map_or(Ok(()), |text| fs::write(home.join(name), text)))
 }
 
 /// Only what decides about plugins: no server is started, no hook is run, and no path leads back to the real home.
