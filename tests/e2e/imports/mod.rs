@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod doctor;
+mod faults;
 mod hermes;
 mod prompts;
 mod providers;
