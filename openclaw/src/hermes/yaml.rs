@@ -1,7 +1,7 @@
 //! YAML as Hermes reads it: the last of two equal keys wins. Hermes says nothing about the first, so we do.
 
 use std::collections::HashMap;
-use std::fmt;
+use std::{fmt, iter};
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
@@ -41,27 +41,68 @@ pub fn parse(text: &str) -> Result<Yaml, YamlError> {
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
         with_snippet: false,
     };
-    let Node(yaml) =
-        serde_saphyr::from_str_with_options(text, options).map_err(|error| YamlError(error.to_string()))?;
-    Ok(match yaml.value {
-        Value::Null => Node::leaf(Map::new()).0,
-        _ => yaml,
-    })
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let root = serde_saphyr::from_str_with_options(text, options).map_err(|error| YamlError(error.to_string()))?;
+    let mut reader = Reader { text, path: Vec::new(), duplicates: Vec::new() };
+    let value = Some(reader.value(root)).filter(|value| !value.is_null()).unwrap_or_else(|| Map::new().into());
+    Ok(Yaml { value, duplicates: reader.duplicates })
 }
 
-struct Node(Yaml);
+struct Reader<'t> {
+    text: &'t str,
+    /// The keys above the node that is being read.
+    path: Vec<String>,
+    duplicates: Vec<DuplicateKey>,
+}
 
-impl Node {
-    fn leaf(value: impl Into<Value>) -> Self {
-        Self(Yaml { value: value.into(), duplicates: Vec::new() })
+impl Reader<'_> {
+    fn value(&mut self, node: Node) -> Value {
+        match node {
+            Node::Scalar(value) => value,
+            Node::List(nodes) => {
+                nodes.into_iter().zip(0..).map(|(node, index)| self.child(&index.to_string(), node)).collect()
+            }
+            Node::Mapping(entries) => {
+                let (mut values, mut lines) = (Map::new(), HashMap::new());
+                for (key, node) in entries {
+                    let line = key.referenced.line();
+                    if let Some(first_line) = lines.insert(key.value.clone(), line) {
+                        let path = [&self.path[..], std::slice::from_ref(&key.value)].concat().join(".");
+                        self.duplicates.push(DuplicateKey { path, first_line, line });
+                    }
+                    let value = self.child(&key.value, node);
+                    values.insert(key.value, value);
+                }
+                values.into()
+            }
+        }
     }
 
-    /// Hands this node's duplicates to its parent, which knows it as `name`.
-    fn under(self, name: impl fmt::Display, duplicates: &mut Vec<DuplicateKey>) -> Value {
-        let nested = self.0.duplicates.into_iter();
-        duplicates.extend(nested.map(|key| DuplicateKey { path: format!("{name}.{}", key.path), ..key }));
-        self.0.value
+    fn child(&mut self, name: &str, node: Spanned<Node>) -> Value {
+        if let Some(word) = self.bare_word(&node) {
+            return word.into();
+        }
+        self.path.push(name.to_owned());
+        let value = self.value(node.value);
+        self.path.pop();
+        value
     }
+
+    /// Hermes takes `y`, `n`, `0189` and `12e4` for text, and so writes them without quotes.
+    fn bare_word(&self, node: &Spanned<Node>) -> Option<&str> {
+        let (Node::Scalar(value), span) = (&node.value, node.defined.span()) else { return None };
+        let word = self.text.get(span.byte_offset()? as usize..)?.get(..span.byte_len()? as usize)?;
+        let is_letter = value.is_boolean() && matches!(word, "y" | "Y" | "n" | "N");
+        let is_code = value.is_f64() && !word.contains('.') && word.parse().ok() == value.as_f64();
+        (is_letter || is_code).then_some(word)
+    }
+}
+
+/// A value as it is written, with every duplicate key.
+enum Node {
+    Scalar(Value),
+    List(Vec<Spanned<Node>>),
+    Mapping(Vec<(Spanned<String>, Spanned<Node>)>),
 }
 
 impl<'de> Deserialize<'de> for Node {
@@ -75,7 +116,7 @@ struct NodeVisitor;
 macro_rules! visit_scalars {
     ($($method:ident: $scalar:ty),*) => {
         $(fn $method<E>(self, value: $scalar) -> Result<Node, E> {
-            Ok(Node::leaf(value))
+            Ok(Node::Scalar(value.into()))
         })*
     };
 }
@@ -90,32 +131,19 @@ impl<'de> Visitor<'de> for NodeVisitor {
     visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
 
     fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(Node::leaf(()))
+        Ok(Node::Scalar(Value::Null))
     }
 
     fn visit_none<E>(self) -> Result<Node, E> {
-        Ok(Node::leaf(()))
+        Ok(Node::Scalar(Value::Null))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Node, A::Error> {
-        let (mut values, mut duplicates) = (Vec::new(), Vec::new());
-        while let Some(node) = sequence.next_element::<Node>()? {
-            values.push(node.under(values.len(), &mut duplicates));
-        }
-        Ok(Node(Yaml { value: values.into(), duplicates }))
+        iter::from_fn(|| sequence.next_element().transpose()).collect::<Result<_, _>>().map(Node::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut mapping: A) -> Result<Node, A::Error> {
-        let (mut values, mut duplicates, mut lines) = (Map::new(), Vec::new(), HashMap::new());
-        while let Some((key, node)) = mapping.next_entry::<Spanned<String>, Node>()? {
-            let line = key.referenced.line();
-            if let Some(first_line) = lines.insert(key.value.clone(), line) {
-                duplicates.push(DuplicateKey { path: key.value.clone(), first_line, line });
-            }
-            let value = node.under(&key.value, &mut duplicates);
-            values.insert(key.value, value);
-        }
-        Ok(Node(Yaml { value: values.into(), duplicates }))
+        iter::from_fn(|| mapping.next_entry().transpose()).collect::<Result<_, _>>().map(Node::Mapping)
     }
 }
 
@@ -145,6 +173,12 @@ mod tests {
         let yaml = parse("\u{feff}# 配置\r\nenabled: no\r\n1001: chat\r\nempty:\r\n").unwrap();
         assert_eq!(yaml.value, json!({"enabled": false, "1001": "chat", "empty": null}));
         assert_eq!(parse("# nothing yet\n").unwrap().value, json!({}));
+    }
+
+    #[test]
+    fn words_that_only_look_like_switches_and_numbers_stay_text() {
+        let yaml = parse("\u{feff}é: [y, &no n, *no, 0189, 12e4, yes, 1.5, 12]\r\n").unwrap();
+        assert_eq!(yaml.value["é"], json!(["y", "n", "n", "0189", "12e4", true, 1.5, 12]));
     }
 
     #[test]

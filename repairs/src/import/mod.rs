@@ -54,7 +54,7 @@ pub struct Request {
 /// How much a provider may do to learn about its source.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Depth {
-    /// For a plan that is only mentioned, never applied: large folders are not opened.
+    /// For a plan that is only mentioned, never applied: it may end at the first new item, and opens no large folder.
     Glance,
     /// For a check: no program is started.
     Files,

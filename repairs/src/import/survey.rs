@@ -10,12 +10,12 @@ use openclaw::schema::Schema;
 use openclaw::{Install, files};
 use serde_json::Value;
 
-use super::change::{self, Body, Change};
-use super::item::{Item, Kind};
+use super::change::{self, Body, Change, Standing};
+use super::item::{Item, Kind, Status};
 use super::names::{self, Names};
 use super::scratch::Scratch;
 use super::vault::Vault;
-use super::{About, Error, Request, fields, notes};
+use super::{About, Depth, Error, Request, fields, notes};
 
 pub struct Survey<'a> {
     pub(super) install: &'a Install,
@@ -35,6 +35,7 @@ pub struct Survey<'a> {
     /// The skills, servers and files met so far, each with the id of its item.
     seen: HashMap<String, String>,
     ids: Names,
+    has_seen_enough: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -63,6 +64,7 @@ impl<'a> Survey<'a> {
             temporary: Vec::new(),
             seen: HashMap::new(),
             ids: Names::default(),
+            has_seen_enough: false,
         })
     }
 
@@ -72,10 +74,17 @@ impl<'a> Survey<'a> {
             Change::Setting { path, value, .. } => self.rejects(path, value),
             _ => None,
         });
-        self.items.push(match rejected {
-            Some(reason) if item.verdict.is_none() => item.skipped(reason),
-            _ => item,
-        });
+        item.verdict = item.verdict.or(rejected.map(Status::Skipped));
+        if self.request.depth == Depth::Glance && item.selected && item.verdict.is_none() {
+            let standing = Standing::worst(item.changes.iter().map(|change| change.standing(self.install)));
+            self.has_seen_enough |= matches!(standing, Ok(Standing::New));
+        }
+        self.items.push(item);
+    }
+
+    /// Whether a glance has found what it looks for. Every check takes one, so the rest of the source is left unread.
+    pub(super) fn has_seen_enough(&self) -> bool {
+        self.has_seen_enough
     }
 
     pub(super) fn add_all(&mut self, items: impl IntoIterator<Item = Item>) {
@@ -117,7 +126,7 @@ impl<'a> Survey<'a> {
 
     /// Copies a text file, if it is there, to `to` in the workspace. It arrives as UTF-8, which is all that OpenClaw reads.
     pub(super) fn copy_text(&mut self, id: &str, kind: Kind, from: &Path, to: impl AsRef<Path>) {
-        if files::occupied(from) {
+        if !self.has_seen_enough && files::occupied(from) {
             let path = self.agent.workspace.join(to);
             let change =
                 files::read_text(from, notes::TEXT_LIMIT).map(|text| Change::File { path, body: Body::Text(text) });

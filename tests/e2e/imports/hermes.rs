@@ -201,7 +201,9 @@ fn files_that_were_edited_by_hand_are_understood() {
     home.write(".hermes/config.yaml", "mcp_servers: {far: {url: 'http://a.test', transport: SSE}}");
     let pool = json!({ "credential_pool": { "anthropic": [{ "auth_type": "api_key", "access_token": "pooled" }] } });
     home.write(".hermes/auth.json", pool.to_string());
+    home.write(".hermes/.env", b"XAI_API_KEY=with#hash # Schl\xfcssel\n");
     home.run("migrate apply hermes --yes --include-secrets").exits(0);
+    assert!(home.read(ENV).contains("XAI_API_KEY='with#hash'\n"));
     assert!(home.read(workspace("MEMORY.md")).ends_with("-->\n\nOne.\n\nTwo.\n"));
     assert_eq!(home.config()["mcp"]["servers"]["far"]["transport"], "sse");
     assert!(home.read(ENV).contains("ANTHROPIC_API_KEY=pooled\n"));

@@ -9,14 +9,16 @@ mod workspace;
 
 use std::path::{Path, PathBuf};
 
+use openclaw::files::{self, Optional};
 use openclaw::hermes::Home;
-use openclaw::{Install, dotenv, process};
+use openclaw::{Install, process};
 use serde_json::Value;
 
 use super::change::Change;
 use super::fields::Fields;
 use super::item::{Item, Kind};
-use super::{About, Error, Provider, Survey};
+use super::{About, Error, Provider, Survey, notes};
+use crate::export::hermes::env_file::EnvFile;
 
 const IMPORTED: &[&str] = &[
     "config.yaml",
@@ -61,6 +63,9 @@ impl Provider for Hermes {
         let home = Home::at(&survey.source);
         let (config, file) = (read_settings(survey, &home), home.config_file());
         let claimed = models::add(survey, &config, &file);
+        if survey.has_seen_enough() {
+            return Ok(());
+        }
         servers::add(survey, &config, &file);
         if let Some(zone) = config.text(&["timezone"]) {
             survey.add(
@@ -117,11 +122,16 @@ fn list_other_profiles(survey: &mut Survey, home: &Home) {
 
 /// Reads `.env` into the vault, and gives `config.yaml`. Either may fail without taking the rest along.
 fn read_settings(survey: &mut Survey, home: &Home) -> Value {
-    match dotenv::read(&home.env_file()) {
-        Ok(lines) => survey.vault.source.extend(lines.into_iter().map(|line| (line.name, line.value))),
+    match files::read(&home.env_file(), notes::TEXT_LIMIT).optional().map(Option::unwrap_or_default) {
+        Ok(bytes) => {
+            // A comment in another encoding does not stop Hermes either.
+            let file =
+                EnvFile::new(files::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned()));
+            let set = file.variables().into_iter().filter(|(_, value)| !value.trim().is_empty());
+            survey.vault.source.extend(set.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        }
         Err(error) => survey.add(Item::new("secret:.env", Kind::Secret, &home.env_file()).failed(error)),
     }
-    survey.vault.source.retain(|_, value| !value.trim().is_empty());
     let file = home.config_file();
     match home.config() {
         Ok(config) => {
