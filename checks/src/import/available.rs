@@ -37,12 +37,12 @@ fn mention(install: &Install, provider: &dyn Provider) -> Option<Finding> {
     {
         return None;
     }
-    let request =
-        Request { depth: if install.options.attended { Depth::Files } else { Depth::Glance }, ..Request::default() };
+    let depth = if install.options.attended { Depth::Files } else { Depth::Glance };
+    let request = Request { depth, ..Request::default() };
     let mut import = Import::plan(install, provider, &request).ok()?;
     import.review(Choices::default());
     let is_useful = import.planned().any(|item| item.kind != Kind::Archive);
-    is_useful.then(|| offer(install, &mut import))
+    is_useful.then(|| offer(install, &mut import, depth))
 }
 
 fn named(install: &Install, provider: &dyn Provider) -> Result<Vec<Finding>, Error> {
@@ -50,7 +50,7 @@ fn named(install: &Install, provider: &dyn Provider) -> Result<Vec<Finding>, Err
     let mut import = Import::plan(install, provider, &request)?;
     import.review(Choices { overwrite: install.options.force, include_secrets: false });
     let has_news = import.planned().next().is_some();
-    let mut findings = Vec::from_iter(has_news.then(|| offer(install, &mut import)));
+    let mut findings = Vec::from_iter(has_news.then(|| offer(install, &mut import, request.depth)));
     findings.extend(import.items().iter().filter_map(|item| match &item.status {
         Status::Error(error) => Some(Finding::error(format!("{} cannot be imported: {error}", item.id))),
         Status::Conflict(_) => {
@@ -62,20 +62,23 @@ fn named(install: &Install, provider: &dyn Provider) -> Result<Vec<Finding>, Err
     Ok(findings)
 }
 
-fn offer(install: &Install, import: &mut Import) -> Finding {
+fn offer(install: &Install, import: &mut Import, depth: Depth) -> Finding {
     const NAMED: usize = 8;
     let (about, source) = (import.about().clone(), import.source().to_owned());
     let ids: Vec<_> = import.planned().map(|item| item.id.as_str()).collect();
     let (named, others) = ids.split_at(ids.len().min(NAMED));
-    let message = format!("{} has items to import: {}", about.label, some_of(&named.join(", "), others.len()));
+    let named = some_of(&named.join(", "), others.len());
+    let lead = if depth == Depth::Glance { ", such as" } else { ":" };
+    let message = format!("{} has items to import{lead} {named}", about.label);
     let from = install.options.import_source.as_ref();
     let from = from.map(|from| format!(" --from {}", process::quote(from))).unwrap_or_default();
     let hint = format!("See the plan with `clawdoctor migrate {}{from} --dry-run`.", about.id);
 
     let (files, config) = (import.file_work(), import.config_work());
     import.conclude();
-    let report = import.keep(&mut import.report());
-    let actions = files.actions().chain(config.actions()).cloned().chain(report.actions);
+    // A glance is never applied, so it is spared the cost of a report.
+    let report = if depth == Depth::Glance { Vec::new() } else { import.keep(&mut import.report()).actions };
+    let actions = files.actions().chain(config.actions()).cloned().chain(report);
     let repair = Repair::new(Class::Import, format!("Import from {}", about.label), actions);
     Finding::info(message).in_file(source).hint(hint).repair(repair.requested(install.options.import_from.is_some()))
 }

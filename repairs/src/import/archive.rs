@@ -19,13 +19,12 @@ impl Survey<'_> {
 
     /// Archives the file or folder `path` as `name`, if there is anything in it.
     pub(super) fn archive(&mut self, id: &str, path: &Path, name: &str) {
-        if !files::occupied(path) {
+        if self.request.depth == Depth::Glance || !files::occupied(path) {
             return;
         }
         let to = self.archive_dir().join(name);
         let item = Item::new(format!("archive:{id}"), Kind::Archive, path).detail("archiveRelativePath", name);
-        let tree = if self.request.depth == Depth::Glance { Ok(Tree::default()) } else { Tree::read(path, &to, None) };
-        match tree {
+        match Tree::read(path, &to, None) {
             Ok(tree) if tree.files.is_empty() && tree.left_out.is_empty() => {}
             Ok(tree) if tree.files.is_empty() => self.add(tree.account_in(item).skipped("it holds only links")),
             Ok(tree) => self.add(tree.copied_by(item, to, Role::Mirror)),
@@ -35,6 +34,9 @@ impl Survey<'_> {
 
     /// Archives a part of the settings in `file` as JSON, with references in place of its secrets.
     pub(super) fn archive_settings(&mut self, name: &str, file: &Path, settings: &Value) {
+        if self.request.depth == Depth::Glance {
+            return;
+        }
         let path = self.archive_dir().join(name);
         let text = format!("{:#}\n", Vault::default().scope("").tree("", settings));
         let change = Change::Folder { files: vec![(path.clone(), Body::Text(text))], path, role: Role::Mirror };

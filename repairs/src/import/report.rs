@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use openclaw::secrets::Secrets;
 use openclaw::{Install, files};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::change::Change;
 use super::item::{Item, Kind, Status};
-use super::{Import, budget, fields, names};
+use super::{Import, budget, names, notes};
 use crate::{Action, Class, Content, Repair, Replaces};
 
 const FORMAT: u32 = 1;
@@ -72,9 +72,14 @@ pub fn folder(install: &Install, provider: &str) -> PathBuf {
 
 /// Whether we or OpenClaw have imported anything from `source`. An undo takes the report with it.
 pub fn was_imported(install: &Install, provider: &str, source: &Path) -> bool {
+    #[derive(Deserialize)]
+    struct Head {
+        source: PathBuf,
+        summary: Value,
+    }
+    let read = |run: &PathBuf| serde_json::from_slice(&files::read(&run.join(JSON_FILE), notes::TEXT_LIMIT).ok()?).ok();
     let runs = files::list(&folder(install, provider)).unwrap_or_default();
-    let mut reports = runs.iter().rev().flat_map(|run| fields::read_json(&run.join(JSON_FILE)));
-    reports.any(|report| report["source"].as_str().map(Path::new) == Some(source) && report["summary"]["migrated"] != 0)
+    runs.iter().rev().filter_map(read).any(|report: Head| report.source == source && report.summary["migrated"] != 0)
 }
 
 impl Import<'_> {

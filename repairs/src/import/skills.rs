@@ -27,6 +27,9 @@ impl Survey<'_> {
             Vec::new()
         });
         for entry in entries {
+            if self.has_seen_enough() {
+                return;
+            }
             let mut found = Vec::new();
             find(&entry, is_active, &mut vec![files::resolve(root)], &mut found);
             let name = names::file_name(&entry);

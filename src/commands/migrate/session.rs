@@ -177,7 +177,7 @@ impl Session<'_> {
 
         let checks = doctor::treat(
             install.reopen(),
-            &doctor::Selection::new(&[], &[], Severity::Warning)?,
+            &doctor::Selection::new(&[], &["import".to_owned()], Severity::Warning)?,
             Policy::LOOK,
             console,
         )?;

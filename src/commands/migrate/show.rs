@@ -1,12 +1,11 @@
 //! An import's plan and result, for people.
 
 use openclaw::Install;
-use openclaw::wording::count;
 use owo_colors::{OwoColorize, Style};
 use repairs::import::{Import, Item, Kind, Report, Status};
 use repairs::{Action, Content, Replaces, Unit, Write};
 
-use crate::output::{Console, preview};
+use crate::output::{Console, count, preview};
 
 pub fn plan(import: &mut Import, install: &Install, console: &Console) {
     if console.is_json() {

@@ -45,3 +45,13 @@ fn only_force_goes_over_a_conflict() {
     home.run(&format!("{import} --force")).exits(0);
     assert_eq!(home.read(workspace("SOUL.md")), "Be formal.\n");
 }
+
+#[test]
+fn an_unattended_check_looks_only_as_far_as_the_first_new_item() {
+    let home = moving_in();
+    let claude = || home.run("--json --only import").findings("import/available")[0]["message"].clone();
+    assert_eq!(claude(), "Claude has items to import, such as memory:user-CLAUDE.md");
+    home.write(workspace("USER.md"), "Mine.");
+    home.write(".claude/CLAUDE.md", "Mine.");
+    assert_eq!(claude(), "Claude has items to import, such as skill:bare");
+}

@@ -81,11 +81,17 @@ fn is_home(install: &Install, source: &Path) -> bool {
 
 fn plan_home(survey: &mut Survey, home: &Path) {
     instructions::add(survey, "memory:user-CLAUDE.md", &home.join(INSTRUCTIONS), "USER.md");
-    for project in files::list(&home.join("projects")).unwrap_or_default() {
-        auto_memory(survey, &project.join("memory"), &names::file_name(&project));
+    plan_folder(survey, home, "home:");
+    if survey.has_seen_enough() {
+        return;
     }
     servers::of_user(survey, home);
-    plan_folder(survey, home, "home:");
+    for project in files::list(&home.join("projects")).unwrap_or_default() {
+        if survey.has_seen_enough() {
+            return;
+        }
+        auto_memory(survey, &project.join("memory"), &names::file_name(&project));
+    }
     let credentials = home.join(".credentials.json");
     if credentials.exists() {
         let reason = "Claude's login stays with Claude; sign in with `openclaw models auth login --provider anthropic`";
@@ -104,6 +110,9 @@ fn plan_project(survey: &mut Survey, project: &Path) {
 /// What the user's `.claude` and a project's have in common.
 fn plan_folder(survey: &mut Survey, folder: &Path, id_prefix: &str) {
     survey.skills(&folder.join("skills"), &|_| true);
+    if survey.has_seen_enough() {
+        return;
+    }
     let commands = survey.commands(&folder.join("commands"), "claude-command");
     survey.add_all(commands);
     SETTINGS.iter().for_each(|name| settings(survey, &folder.join(name)));

@@ -18,7 +18,7 @@ use super::item::{Item, Kind};
 use super::logins::ChatGpt;
 use super::mcp::{self, Server};
 use super::notes::{self, Note};
-use super::{About, Error, Import, Provider, Survey};
+use super::{About, Depth, Error, Import, Provider, Survey};
 
 const CONFIG: &str = "config.toml";
 const AUTH: &str = "auth.json";
@@ -55,6 +55,10 @@ impl Provider for Codex {
         }
         credentials(survey, &home.join(AUTH), &config);
         skills(survey, &home, &config);
+        // All that follows is only offered, archived or listed, unless the app-server is asked.
+        if survey.request.depth == Depth::Glance {
+            return Ok(());
+        }
         plugins::add(survey, &config);
 
         // These shape how Codex writes code, which a chat assistant may not want: they are offered, not selected.
