@@ -53,11 +53,12 @@ function officialPlugins() {
 
 /**
  * @param {string} id
- * @returns {Promise<Schema>} the schema of a channel for which the release ships no JSON Schema
+ * @returns {Promise<Schema>} the schema that the code of the release holds for a channel
  */
 async function channelInCode(id) {
   const definition = new RegExp(`^const (${id}ConfigSchema) =`, "im");
-  const name = release.modules.map(({ text }) => text.match(definition)?.[1]).find(Boolean);
+  // One in lower case only wraps the schema for the setup wizard.
+  const name = release.modules.map(({ text }) => text.match(definition)?.[1]).find((name) => name && /^[A-Z]/.test(name));
   return name ? new ZodConverter([]).convert(await release.binding(name)) : {};
 }
 
@@ -84,8 +85,11 @@ async function addChannels(channels, plugins) {
   };
 
   const [empty, mistyped] = [await ask({}), await ask("text")];
+  // A few releases ship a JSON Schema for these channels, but judge them by another one in their code.
+  const direct = await release.binding("directChannelRuntimeSchemas");
   for (const id of ids.filter((id) => !empty(id, /unknown channel/))) {
-    channels.properties[id] = (mistyped(id, /./) && reduce(schemas.get(id) ?? (await channelInCode(id)))) || {};
+    const shipped = direct?.has(id) && mistyped(id, /^Invalid input/) ? undefined : schemas.get(id);
+    channels.properties[id] = (mistyped(id, /./) && reduce(shipped ?? (await channelInCode(id)))) || {};
   }
   for (const [rule, { bad, channelSays }] of Object.entries(LOCAL_RULES)) {
     if (!channelSays) continue;

@@ -131,9 +131,17 @@ export const TOLERATED_KEYS = [
   ["agents.entries.*.contextTokens", { agents: { entries: { a: { contextTokens: 1000 } } } }],
   ["models.providers.*.contextTokens", { models: { providers: { openai: { contextTokens: 1000 } } } }],
   ["models.providers.*.contextWindow", { models: { providers: { openai: { contextWindow: 1000 } } } }],
-  ["messages.tts.openai", { messages: { tts: { openai: { voice: "a" } } } }],
-  ["messages.tts.elevenlabs", { messages: { tts: { elevenlabs: { voiceId: "a" } } } }],
-  ["messages.tts.edge", { messages: { tts: { edge: { voice: "a" } } } }],
+  ...Object.entries({ openai: { voice: "a" }, elevenlabs: { voiceId: "a" }, edge: { voice: "a" }, microsoft: { voice: "a" } }).flatMap(
+    /** @returns {[string, object][]} */
+    ([provider, settings]) => {
+      const tts = { [provider]: settings };
+      return [
+        [`messages.tts.${provider}`, { messages: { tts } }],
+        [`channels.discord.voice.tts.${provider}`, { channels: { discord: { voice: { tts } } } }],
+        [`channels.discord.accounts.*.voice.tts.${provider}`, { channels: { discord: { accounts: { a: { voice: { tts } } } } } }],
+      ];
+    },
+  ),
   ["commands.modelsWrite", { commands: { modelsWrite: true } }],
   ["plugins.installs", { plugins: { installs: { a: { source: "npm" } } } }],
 ];
