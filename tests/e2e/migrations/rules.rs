@@ -191,3 +191,11 @@ fn a_signal_account_is_not_renamed_into_use_or_onto_another() {
     let config = format!("{{ channels: {{ signal: {{ accounts: {accounts} }} }} }}");
     assert_eq!(migrated(&config, "latest").read(CONFIG), config);
 }
+
+#[test]
+fn an_exec_mode_does_not_win_over_a_stricter_setting() {
+    let config = r#"{ tools: { exec: { security: "deny", mode: "full" } } }"#;
+    let home = Home::with_config(config);
+    home.run("--repair --only config --release latest").exits(1).says("keep either");
+    assert_eq!(home.read(CONFIG), config);
+}

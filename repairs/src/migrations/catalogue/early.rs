@@ -39,6 +39,7 @@ pub const MIGRATIONS: &[Migration] = &[
     ALWAYS.within(keys!("agent", "agents.defaults")).runs(MODEL_LISTS, "part of `models`, and of `fallbacks` in `model` and `imageModel`", model_lists),
     ALWAYS.merges("agent.tools", "tools"),
     ALWAYS.moves("agent.elevated", "tools.elevated"),
+    ALWAYS.merges("agent.exec", "tools.exec"),
     ALWAYS.moves("agent.bash", "tools.exec"),
     ALWAYS.merges("agent.sandbox.tools", "tools.sandbox.tools"),
     ALWAYS.merges("agent.subagents.tools", "tools.subagents.tools"),

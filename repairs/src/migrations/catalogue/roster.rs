@@ -14,6 +14,7 @@ use crate::migrations::site::Site;
 pub const MIGRATIONS: &[Migration] = &[
     since(2026, 8, 1).within(keys!("agents")).runs(&["list"], "`agents.entries`, keyed by id", key_by_id),
     since(2026, 8, 1).within(keys!("agents")).runs(&["entries"], "marked `ownership: \"explicit\"` when it has several agents and no default", explicit_ownership),
+    since(2026, 8, 1).within(keys!("broadcast.*.*", "broadcast.*.agents.*")).runs(&[""], "the agent's key, when that is spelled another way", follow_key),
 ];
 
 /// The agents' places with their ids, in whichever form the config lists them.
@@ -118,5 +119,16 @@ fn explicit_ownership(agents: &mut Site) {
     let all = agents.children("entries");
     if all.len() > 1 && !all.iter().any(|agent| agents.flag(&agent.key("default")) == Some(true)) {
         agents.fill("ownership", "explicit");
+    }
+}
+
+/// A binding may spell an agent's id loosely. A broadcast list may not.
+fn follow_key(name: &mut Site) {
+    let (Some(written), entries) = (name.text(""), KeyPath::from("agents.entries")) else { return };
+    let id = normalize_id(&written);
+    // Text without a letter or digit would come out as `main`.
+    let is_name = written.contains(|c: char| c.is_ascii_alphanumeric()) && !written.contains("${");
+    if is_name && !name.has(&entries.key(&written)) && name.has(&entries.key(&id)) {
+        name.rewrite("", id);
     }
 }

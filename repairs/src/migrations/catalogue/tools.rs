@@ -106,8 +106,12 @@ fn media_models(media: &mut Site) {
 
 /// An agent inherits the half that it leaves out, so only a pair is turned into a mode.
 fn exec_mode(tools: &mut Site) {
-    let (security, ask) = (tools.text("exec.security"), tools.text("exec.ask"));
+    const CONFLICT: &str = "`exec.mode` allows more than `exec.security` and `exec.ask` do; keep either it or them.";
+    let (security, ask, set) = (tools.text("exec.security"), tools.text("exec.ask"), tools.text("exec.mode"));
+    let is_open = set.as_deref() == Some("full");
     let mode = match (security.as_deref(), ask.as_deref()) {
+        (Some("deny" | "allowlist"), _) | (_, Some("always")) if is_open => return tools.hold(CONFLICT),
+        (Some("deny"), _) if set.as_deref().is_some_and(|mode| mode != "deny") => return tools.hold(CONFLICT),
         _ if tools.has("exec.mode") => None,
         (Some("deny"), Some("off" | "on-miss")) => Some("deny"),
         (Some("allowlist"), Some("off")) => Some("allowlist"),

@@ -1,5 +1,7 @@
 //! Changing the settings at a site. Whatever has to give way is parked.
 
+use std::collections::HashSet;
+
 use openclaw::config::KeyPath;
 use serde_json::Value;
 
@@ -61,6 +63,7 @@ impl Site<'_> {
             return false;
         }
         let free = !self.has(to);
+        self.keep_denials(&self.path(from), &self.path(to));
         self.draft.move_to(&self.path(from), &self.path(to));
         self.tidy(from);
         free
@@ -76,6 +79,7 @@ impl Site<'_> {
 
     pub fn merge(&mut self, from: impl Place, to: impl Place) {
         if self.is_object(from) {
+            self.keep_denials(&self.path(from), &self.path(to));
             self.draft.merge_into(&self.path(from), &self.path(to));
             self.tidy(from);
         }
@@ -126,6 +130,18 @@ impl Site<'_> {
     pub fn drop_if_empty(&mut self, place: impl Place) {
         if self.size(place) == Some(0) {
             self.discard(place);
+        }
+    }
+
+    /// Where an old list of denials is about to lose to a new one, the new one takes in its entries.
+    fn keep_denials(&mut self, from: &KeyPath, to: &KeyPath) {
+        let (from, to) =
+            if self.is_object(from) { (from.key("deny"), to.key("deny")) } else { (from.clone(), to.clone()) };
+        if to.name() == Some("deny") && self.is_array(&to) {
+            let known: HashSet<_> = self.texts(&to).into_iter().collect();
+            for denied in self.texts(&from).into_iter().filter(|denied| !known.contains(denied)) {
+                self.push(&to, denied);
+            }
         }
     }
 
