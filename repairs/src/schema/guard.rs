@@ -74,15 +74,17 @@ fn is_guard(path: &KeyPath) -> bool {
     };
     match names[..] {
         // A switch deep inside a channel turns a feature off, not a way in.
-        ["channels", .., parent, "enabled" | "disabled"] if names.len() > 3 => {
-            parent == "dm"
-                || names.iter().any(|name| {
-                    ["accounts", "groups", "guilds", "channels"].contains(name) && names[names.len() - 3] == *name
-                })
+        ["channels", .., list, parent, "enabled" | "disabled"] => {
+            parent == "dm" || matches!(list, "accounts" | "groups" | "guilds" | "channels")
         }
         ["gateway", "auth", ..]
         | [.., "sandbox"]
         | [.., "sandbox", "mode"]
+        | [.., "sandbox", "docker", "capdrop" | "readonlyroot" | "network" | "user"]
+        | [.., "tools", "elevated"]
+        | [.., "tools", "elevated", "enabled"]
+        | [.., "tools", "exec", "mode" | "ask"]
+        | [.., "workspaceonly"]
         | ["agents", .., "tools", "allow" | "profile"] => true,
         ["gateway", "remote", ..] | ["plugins", _, _, ..] => false,
         _ => ABOUT_PEOPLE.iter().any(|part| name.contains(part)) || starts.into_iter().any(is_named),

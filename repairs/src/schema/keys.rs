@@ -33,6 +33,7 @@ pub fn placement(schema: &Schema, path: &KeyPath, value: &Value) -> Option<Moves
     let (parent, key) = (path.parent()?, path.name()?);
     let to = undotted(schema, &parent, key, value)
         .or_else(|| respelled(schema, path).filter(|to| could_be(schema, to, value)))
+        .or_else(|| split(schema, &parent, key, value))
         .or_else(|| at_another_level(schema, &parent, key, value));
     to.map(|to| vec![(path.clone(), to)]).or_else(|| unfolded(schema, path, value))
 }
@@ -47,6 +48,18 @@ pub fn respelled(schema: &Schema, path: &KeyPath) -> Option<KeyPath> {
 fn undotted(schema: &Schema, parent: &KeyPath, key: &str, value: &Value) -> Option<KeyPath> {
     Some(key.split('.').fold(parent.clone(), |path, part| path.key(part)))
         .filter(|to| key.contains('.') && could_be(schema, to, value))
+}
+
+/// `mcpServers` for `mcp: { servers }`.
+fn split(schema: &Schema, parent: &KeyPath, key: &str, value: &Value) -> Option<KeyPath> {
+    let key = squeezed(key);
+    let inside = |section: KeyPath| {
+        let rest = key.strip_prefix(&squeezed(section.name()?))?;
+        let inner = schema.keys_at(&section).into_iter().find(|inner| squeezed(inner) == rest)?;
+        Some(section.key(&inner)).filter(|to| could_be(schema, to, value))
+    };
+    let mut places = sections(schema, parent).into_iter().filter_map(inside);
+    places.next().filter(|_| places.next().is_none())
 }
 
 /// `dm: { policy }` for `dmPolicy`, or a level too many around keys that belong beside it.

@@ -15,6 +15,8 @@ fn a_rejected_guard_is_not_parked() {
         "{ gateway: { auth: { secretPhrase: 'made-up-phrase' } } }",
         "{ tools: { deny: { exec: true } } }",
         "{ agents: { defaults: { sandbox: 7 } } }",
+        "{ tools: { fs: { workspaceOnly: 'always' } } }",
+        "{ tools: { elevated: { enabled: 'never' } } }",
     ] {
         assert_asks(NEW, config, "it is not parked");
     }

@@ -21,6 +21,7 @@ fn keys_go_where_they_were_meant() {
         ("{ 'gateway.port': 18800 }", "{ gateway: { port: 18800 } }"),
         ("{ gateway: { auth: { port: 1, mode: 'token' } } }", "{ gateway: { auth: { mode: 'token' }, port: 1 } }"),
         ("{ agents: { workspace: '~/w' } }", "{ agents: { defaults: { workspace: '~/w' } } }"),
+        ("{ mcpServers: { a: { command: 'a' } } }", "{ mcp: { servers: { a: { command: 'a' } } } }"),
         ("{ workspace: '~/w' }", "{ agents: { defaults: { workspace: '~/w' } } }"),
         ("{ channels: { telgram: { bot_token: 'x' } } }", "{ channels: { telegram: { botToken: 'x' } } }"),
         (
