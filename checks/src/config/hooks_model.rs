@@ -1,5 +1,8 @@
+use std::ops::Range;
+
 use openclaw::Install;
 use openclaw::models::{Catalog, ModelRef};
+use openclaw::release::Version;
 use serde_json::Value;
 
 use crate::{Check, Finding, Outcome};
@@ -13,6 +16,8 @@ pub const CHECK: Check = Check {
 };
 
 const SETTING: &str = "hooks.gmail.model";
+/// The releases that may allow a fallback which is not listed. Those just outside do not.
+const FALLBACKS_COUNT: Range<Version> = Version::new(2026, 2, 13)..Version::new(2026, 9, 6);
 
 fn run(install: &Install) -> Outcome {
     let (config, settings) = (install.config()?, install.settings());
@@ -25,7 +30,7 @@ fn run(install: &Install) -> Outcome {
         return Ok(vec![warning("is not a model".into(), "write it as provider/model, or as an alias".into())]);
     };
 
-    let forbidden = forbidding_list(&model, settings).map(|list| {
+    let forbidden = forbidding_list(&model, settings, install.release()).map(|list| {
         warning(
             format!("is {model}, which {list} does not allow"),
             format!("add it to {list}, or choose a model from there"),
@@ -41,7 +46,7 @@ fn run(install: &Install) -> Outcome {
 }
 
 /// The allowlist that leaves `model` out, if there is one. The primary model is always allowed.
-fn forbidding_list(model: &ModelRef, settings: &Value) -> Option<&'static str> {
+fn forbidding_list(model: &ModelRef, settings: &Value, release: Version) -> Option<&'static str> {
     let defaults = &settings["agents"]["defaults"];
     let (name, allowed): (_, Vec<&str>) = match defaults["modelPolicy"].as_object() {
         Some(policy) => {
@@ -51,9 +56,11 @@ fn forbidding_list(model: &ModelRef, settings: &Value) -> Option<&'static str> {
         None => ("agents.defaults.models", defaults["models"].as_object()?.keys().map(String::as_str).collect()),
     };
     let primary = defaults["model"]["primary"].as_str().or(defaults["model"].as_str());
+    let fallbacks = defaults["model"]["fallbacks"].as_array().filter(|_| FALLBACKS_COUNT.contains(&release));
+    let in_use = primary.into_iter().chain(fallbacks.into_iter().flatten().filter_map(Value::as_str));
     let admits = |entry: &str| match entry.strip_suffix('*') {
         Some(prefix) => model.to_string().starts_with(prefix),
         None => ModelRef::resolve(entry, settings).as_ref() == Some(model),
     };
-    (!allowed.is_empty() && !allowed.into_iter().chain(primary).any(admits)).then_some(name)
+    (!allowed.is_empty() && !allowed.into_iter().chain(in_use).any(admits)).then_some(name)
 }

@@ -60,7 +60,7 @@ fn beyond_mending(install: &Install, error: &Error, source: &Arc<Source>) -> Fin
         Some(backup) => finding
             .hint("correct it by hand, or see what the backup would change with --dry-run --repair --force")
             .repair(backup.restore(source)),
-        None => finding.hint("correct it by hand; there is more than one way to read it, and no backup that parses"),
+        None => finding.hint("correct it by hand; there is no backup that parses"),
     }
 }
 

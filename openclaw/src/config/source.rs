@@ -57,12 +57,6 @@ impl Source {
         Location { source: self.clone(), span: start..end.max(start) }
     }
 
-    /// The place of a whole line, counted from 1.
-    pub fn locate_line(self: &Arc<Self>, line: usize) -> Location {
-        let start = self.line_starts().get(line.saturating_sub(1)).copied().unwrap_or(self.text.len());
-        self.locate(start..self.line_end(start))
-    }
-
     fn line_starts(&self) -> &[usize] {
         self.line_starts
             .get_or_init(|| [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())

@@ -122,6 +122,16 @@ fn the_hooks_model_is_held_to_the_allowlist_and_the_catalog() {
 }
 
 #[test]
+fn a_fallback_is_an_allowed_hooks_model_in_the_releases_that_say_so() {
+    let defaults = "model: { primary: 'p/a', fallbacks: ['p/b'] }, models: { 'p/a': {} }";
+    let home = Home::with_config(format!(
+        "{{ hooks: {{ gmail: {{ model: 'p/b' }} }}, agents: {{ defaults: {{ {defaults} }} }} }}"
+    ));
+    let warnings = ["2026.2.12", "2026.6.35"].map(|release| messages(&home, "config/hooks-model", release).len());
+    assert_eq!(warnings, [1, 0]);
+}
+
+#[test]
 fn only_a_catalog_that_is_complete_can_lack_a_model() {
     for (discovery, findings) in [("static", 1), ("refreshable", 0)] {
         let home = Home::with_config("{ hooks: { gmail: { model: 'p/new' } } }");
