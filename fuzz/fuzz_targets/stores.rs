@@ -33,7 +33,7 @@ fn reads_a_journal(journal: &[u8]) {
     let read = |journal| {
         let home = Home::with([(JOURNAL, journal)]);
         _ = (engine::interrupted(&home.paths), engine::originals(&home.paths, &home.paths.config));
-        let actions = Undo::find(&home.paths, None).ok().map(|undo| undo.actions);
+        let actions = Undo::find(&home.paths, None).ok().map(|undo| undo.actions());
         (engine::history(&home.paths).unwrap().pop().map(|run| (run.state, run.repairs)), actions)
     };
     let all = read(journal);

@@ -47,6 +47,7 @@ impl Owner {
 #[cfg(unix)]
 mod platform {
     use std::os::unix::fs::MetadataExt;
+    use std::sync::LazyLock;
 
     use nix::unistd::{self, AccessFlags, User};
 
@@ -61,7 +62,9 @@ mod platform {
     impl Owner {
         /// Who this process runs as.
         pub fn current() -> Self {
-            Self { uid: unistd::geteuid().as_raw(), gid: unistd::getegid().as_raw() }
+            static CURRENT: LazyLock<Owner> =
+                LazyLock::new(|| Owner { uid: unistd::geteuid().as_raw(), gid: unistd::getegid().as_raw() });
+            *CURRENT
         }
 
         pub fn is_root(self) -> bool {

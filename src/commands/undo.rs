@@ -26,8 +26,8 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
     let undo = Undo::find(&paths, args.run.as_deref())?;
     let result = match args.dry_run {
         false => undo.apply(&paths, args.force).map(|undone| undone.displaced),
-        true if args.force || undo.edited_since.is_empty() => Ok(None),
-        true => Err(Error::EditedSince(undo.edited_since.clone())),
+        true if args.force => Ok(None),
+        true => undo.require_unedited().map(|()| None),
     };
     let displaced = match result {
         Err(error @ Error::EditedSince(_)) => {
@@ -37,13 +37,19 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
         other => other?.map(|folder| folder.display().to_string()),
     };
 
-    let Undo { run, repairs, actions, .. } = undo;
+    let Undo { run, repairs, .. } = &undo;
     if console.is_json() {
-        let (dry_run, ok) = (args.dry_run, true);
-        console.json(&json!({ "ok": ok, "run": run, "dryRun": dry_run, "repairs": repairs, "actions": actions, "displaced": displaced }));
+        console.json(&json!({
+            "ok": true,
+            "run": run,
+            "dryRun": args.dry_run,
+            "repairs": repairs,
+            "actions": undo.actions(),
+            "displaced": displaced,
+        }));
     } else if args.dry_run {
         console.line(format_args!("Undoing run {} would:", run.bold()));
-        actions.iter().for_each(|action| console.paragraph("  ", action));
+        undo.actions().iter().for_each(|action| console.paragraph("  ", action));
     } else {
         console.line(format_args!("{} run {run}:", "Undid".green().bold()));
         console.list("  - ", repairs);

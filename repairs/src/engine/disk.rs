@@ -2,9 +2,12 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use openclaw::access::{Access, Owner, PRIVATE_FILE};
+use openclaw::access::{Access, Owner, PRIVATE_DIR, PRIVATE_FILE};
+use tempfile::TempPath;
+
+use super::error::{At, Error};
 
 /// The access for something new at `path`.
 pub fn fresh(path: &Path, mode: u32) -> Access {
@@ -18,15 +21,39 @@ pub fn create_file(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, PRIVATE_FILE);
     let file = options.read(true).write(true).create_new(true).open(path)?;
-    set_access(&file, fresh(path, PRIVATE_FILE))?;
+    set_access(&file, fresh(path, PRIVATE_FILE)).inspect_err(|_| _ = remove_file(path))?;
     Ok(file)
+}
+
+/// A temporary file that takes another's place in one move. Until then, dropping it removes it.
+pub struct Scratch {
+    pub file: File,
+    pub name: TempPath,
+}
+
+impl Scratch {
+    /// It replaces one that a killed run left behind.
+    pub fn create(name: PathBuf) -> io::Result<Self> {
+        let file = match create_file(&name) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                remove_file(&name).and_then(|()| create_file(&name))
+            }
+            other => other,
+        };
+        Ok(Self { file: file?, name: TempPath::try_from_path(name)? })
+    }
+
+    pub fn put_at(self, path: &Path) -> io::Result<()> {
+        drop(self.file);
+        Ok(self.name.persist(path)?)
+    }
 }
 
 pub fn create_dir(path: &Path, access: Access) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::DirBuilderExt;
-        DirBuilder::new().mode(openclaw::access::PRIVATE_DIR).create(path)?;
+        DirBuilder::new().mode(PRIVATE_DIR).create(path)?;
         set_access(&File::open(path)?, access)
     }
     #[cfg(not(unix))]
@@ -34,6 +61,15 @@ pub fn create_dir(path: &Path, access: Access) -> io::Result<()> {
         _ = access;
         DirBuilder::new().create(path)
     }
+}
+
+/// Creates folders of our own, which are no steps of a run.
+pub fn create_private_dirs(path: &Path) -> Result<(), Error> {
+    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir()).collect();
+    missing.into_iter().rev().try_for_each(|folder| match create_dir(folder, fresh(folder, PRIVATE_DIR)) {
+        Err(_) if folder.is_dir() => Ok(()),
+        other => other.at(folder),
+    })
 }
 
 /// Removes a file or link, if there is one.

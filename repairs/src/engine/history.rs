@@ -10,7 +10,8 @@ use openclaw::paths::Paths;
 use serde::Serialize;
 
 use super::Error;
-use super::journal::{Lock, ORIGINALS};
+use super::journal::ORIGINALS;
+use super::lock::Lock;
 use super::record::{self, Progress};
 use super::step::{Entry, Step};
 
@@ -90,21 +91,28 @@ pub(super) fn ids_in(runs: &Path) -> Result<Vec<RunId>, Error> {
     Ok(files::list(runs)?.iter().filter_map(|run| RunId::parse(run.file_name()?.to_str()?)).collect())
 }
 
+/// Each run with what its journal adds up to, newest first. A journal is read when it is reached.
+pub(super) fn journals(paths: &Paths) -> Result<impl Iterator<Item = (RunId, Result<Progress, Error>)>, Error> {
+    Ok(ids(paths)?.into_iter().rev().map(|run| {
+        let progress = Progress::read(&run.folder(paths), paths).map(|(progress, _)| progress);
+        (run, progress)
+    }))
+}
+
 /// Newest first.
 pub fn history(paths: &Paths) -> Result<Vec<PastRun>, Error> {
-    let past = |run: RunId| {
-        let progress = Progress::read(&run.folder(paths), paths).map(|(progress, _)| progress);
+    let past = |(run, progress): (RunId, Result<Progress, Error>)| {
         let state = match &progress {
             Err(_) => RunState::Unreadable,
             Ok(Progress { closed: false, .. }) => RunState::Interrupted,
-            Ok(Progress { undoing: true, steps, .. }) if steps.is_empty() => RunState::Undone,
+            Ok(progress) if progress.is_undone() => RunState::Undone,
             Ok(_) => RunState::Applied,
         };
         let Progress { header, applied, .. } = progress.unwrap_or_default();
         let (started, command) = header.map(|header| (header.started, header.command)).unzip();
         PastRun { run, state, started, command, repairs: applied }
     };
-    Ok(ids(paths)?.into_iter().rev().map(past).collect())
+    Ok(journals(paths)?.map(past).collect())
 }
 
 /// The runs that were cut short, newest first. While a run is going there are none, since it clears them up first.
@@ -128,14 +136,13 @@ pub(super) fn unfinished(paths: &Paths) -> Vec<RunId> {
 /// The journal's copies of what `file` held before a run changed it, newest first.
 pub fn originals(paths: &Paths, file: &Path) -> Vec<PathBuf> {
     let file = files::resolve(file);
-    let in_run = |run: RunId| {
-        let (progress, _) = Progress::read(&run.folder(paths), paths).ok()?;
-        progress.steps.iter().find_map(|step| match step {
+    let in_run = |(run, progress): (RunId, Result<Progress, Error>)| {
+        progress.ok()?.steps.iter().find_map(|step| match step {
             Step::Replace { path, before: Entry::File { hash, .. }, .. } if *path == file => {
                 Some(run.folder(paths).join(ORIGINALS).join(hash.file_name()))
             }
             _ => None,
         })
     };
-    ids(paths).unwrap_or_default().into_iter().rev().filter_map(in_run).collect()
+    journals(paths).into_iter().flatten().filter_map(in_run).collect()
 }

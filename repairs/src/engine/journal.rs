@@ -1,61 +1,23 @@
 //! One run's folder, open for writing: its records, and the original bytes of what it replaces.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use openclaw::access::PRIVATE_DIR;
 use openclaw::files;
 use openclaw::paths::Paths;
 
+use super::KEPT_RUNS;
+use super::disk::{self, Scratch};
 use super::error::{At, Error};
 use super::history::{self, RunId};
+use super::lock::Lock;
 use super::reach::Reach;
 use super::record::{self, FORMAT, Header, Progress, Record};
 use super::step::{Entry, Hash};
-use super::{KEPT_RUNS, disk};
 
 pub const ORIGINALS: &str = "originals";
-
-/// The right to change an install. The system takes it back when the process ends, however it ends.
-#[derive(Debug)]
-pub struct Lock(#[expect(dead_code, reason = "held, not read")] File);
-
-impl Lock {
-    pub const PATIENCE: Duration = Duration::from_secs(10);
-
-    fn path(paths: &Paths) -> PathBuf {
-        paths.clawdoctor().join("lock")
-    }
-
-    /// Only looks.
-    pub fn is_held(paths: &Paths) -> bool {
-        files::open(&Self::path(paths))
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-    }
-
-    pub fn take(paths: &Paths, patience: Duration) -> Result<Self, Error> {
-        let runs = history::folder(paths);
-        Reach::new(paths).through_links(&runs)?;
-        create_private_dirs(&runs)?;
-        let path = Self::path(paths);
-        let file = match disk::create_file(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => files::open(&path)?,
-            other => other.at(&path)?,
-        };
-        let give_up = Instant::now() + patience;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self(file)),
-                Err(TryLockError::Error(error)) => return Err(error).at(&path),
-                Err(TryLockError::WouldBlock) if Instant::now() >= give_up => return Err(Error::Busy),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            }
-        }
-    }
-}
 
 #[derive(Debug)]
 pub struct Journal {
@@ -63,7 +25,10 @@ pub struct Journal {
     pub folder: PathBuf,
     pub progress: Progress,
     file: File,
+    /// The length of its whole lines.
     length: u64,
+    /// Whether the file may stand elsewhere than at `length`, as after a write that a full disk cut short.
+    astray: bool,
 }
 
 impl Journal {
@@ -71,10 +36,10 @@ impl Journal {
         let started = Timestamp::now();
         let id = RunId::after(history::ids(paths)?.last(), started);
         let folder = files::resolve(&id.folder(paths));
-        create_private_dirs(&folder.join(ORIGINALS))?;
+        disk::create_private_dirs(&folder.join(ORIGINALS))?;
         let path = folder.join(record::FILE);
         let file = disk::create_file(&path).at(&path)?;
-        let mut journal = Self { id, folder, progress: Progress::default(), file, length: 0 };
+        let mut journal = Self { id, folder, progress: Progress::default(), file, length: 0, astray: false };
         let (home, state) = (files::resolve(&paths.home), files::resolve(&paths.state));
         journal.append(Record::Header(Header { format: FORMAT, command: command.to_owned(), started, home, state }))?;
         Ok(journal)
@@ -87,14 +52,17 @@ impl Journal {
         Reach::new(paths).through_links(&path)?;
         let file = if path.exists() { OpenOptions::new().write(true).open(&path) } else { disk::create_file(&path) };
         let file = file.and_then(|file| file.set_len(length).map(|()| file)).at(&path)?;
-        Ok(Self { id, folder, progress, file, length })
+        Ok(Self { id, folder, progress, file, length, astray: true })
     }
 
     pub fn append(&mut self, record: Record) -> Result<(), Error> {
         let mut line = serde_json::to_vec(&record).map_err(io::Error::from).at(&self.folder)?;
         line.push(b'\n');
-        // After a write that a full disk cut short, the next one starts where that did.
-        self.file.seek(SeekFrom::Start(self.length)).and_then(|_| self.file.write_all(&line)).at(&self.folder)?;
+        if std::mem::replace(&mut self.astray, true) {
+            self.file.seek(SeekFrom::Start(self.length)).at(&self.folder)?;
+        }
+        self.file.write_all(&line).at(&self.folder)?;
+        self.astray = false;
         self.length += line.len() as u64;
         self.progress.advance(record);
         Ok(())
@@ -128,21 +96,16 @@ impl Journal {
         Ok(entry)
     }
 
-    pub fn keep(&self, hash: &Hash, mut bytes: impl Read) -> Result<(), Error> {
-        let (path, partial) = (self.original(hash), self.folder.join("partial"));
+    pub fn keep(&self, hash: &Hash, bytes: impl Read) -> Result<(), Error> {
+        let path = self.original(hash);
         if path.exists() {
             return Ok(());
         }
-        let copied = disk::remove_file(&partial).and_then(|()| {
-            let mut file = disk::create_file(&partial)?;
-            io::copy(&mut bytes, &mut file)?;
-            file.sync_data()
-        });
-        copied.inspect_err(|_| _ = disk::remove_file(&partial)).at(&self.folder)?;
-        if Hash::of_file(&partial)? != *hash {
+        let mut partial = Scratch::create(self.folder.join("partial")).at(&self.folder)?;
+        if Hash::of_copy(bytes, &mut partial.file).at(&self.folder)? != *hash {
             return Err(Error::Changed(path));
         }
-        fs::rename(&partial, &path).at(&path)
+        partial.file.sync_data().and_then(|()| partial.put_at(&path)).at(&self.folder)
     }
 
     /// Renames, and follows along if the journal itself is inside what moves.
@@ -156,26 +119,13 @@ impl Journal {
         format!(".clawdoctor-{}.tmp", self.id)
     }
 
-    /// Gives `path` new content in one move, by way of a temporary file beside it. `check` sees that file last thing.
-    pub fn replace_file(
-        &mut self,
-        path: &Path,
-        fill: impl FnOnce(&mut File, &Path) -> Result<(), Error>,
-        check: impl FnOnce(&mut Self, &File, &Path) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let scratch = path.with_file_name(self.scratch_name());
-        if self.progress.scratch.last() != Some(&scratch) {
-            self.append(Record::Scratch(scratch.clone()))?;
+    /// An empty file that is to take the place of `path`. Recovery knows of it, should we be killed first.
+    pub fn scratch_beside(&mut self, path: &Path) -> Result<Scratch, Error> {
+        let name = path.with_file_name(self.scratch_name());
+        if self.progress.scratch.last() != Some(&name) {
+            self.append(Record::Scratch(name.clone()))?;
         }
-        let replace = || {
-            disk::remove_file(&scratch).at(path)?;
-            let mut file = disk::create_file(&scratch).at(path)?;
-            fill(&mut file, &scratch)?;
-            check(self, &file, &scratch)?;
-            drop(file);
-            fs::rename(&scratch, path).at(path)
-        };
-        replace().inspect_err(|_| _ = disk::remove_file(&scratch))
+        Scratch::create(name).at(path)
     }
 
     /// Ends the run. One that changed nothing leaves no trace, and the oldest runs make room.
@@ -195,12 +145,4 @@ impl Journal {
         }
         Some(id)
     }
-}
-
-pub fn create_private_dirs(path: &Path) -> Result<(), Error> {
-    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir()).collect();
-    missing.into_iter().rev().try_for_each(|folder| match disk::create_dir(folder, disk::fresh(folder, PRIVATE_DIR)) {
-        Err(_) if folder.is_dir() => Ok(()),
-        other => other.at(folder),
-    })
 }

@@ -5,12 +5,17 @@ mod disk;
 mod error;
 mod history;
 mod journal;
+mod lock;
+mod perform;
+mod places;
 mod reach;
 mod record;
 mod revert;
 mod run;
 mod snapshot;
 mod step;
+#[cfg(all(test, unix))]
+mod tests;
 mod undo;
 
 pub use error::Error;

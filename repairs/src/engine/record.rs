@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use openclaw::files::{self, MIB};
+use openclaw::files::{self, MIB, Optional};
 use openclaw::paths::Paths;
 use serde::{Deserialize, Serialize};
 
@@ -84,11 +84,15 @@ impl Progress {
         }
     }
 
+    pub fn is_undone(&self) -> bool {
+        self.closed && self.undoing && self.steps.is_empty()
+    }
+
     /// Reads a run's journal, and gives the length of its whole lines: a kill may have cut the last one short.
     pub fn read(run: &Path, paths: &Paths) -> Result<(Self, u64), Error> {
         let path = run.join(FILE);
         let unusable = |why: String| Error::Journal { path: path.clone(), why };
-        let bytes = files::Optional::optional(files::read(&path, 1024 * MIB))?.unwrap_or_default();
+        let bytes = files::read(&path, 1024 * MIB).optional()?.unwrap_or_default();
         let (mut progress, mut length) = (Self::default(), 0);
         for line in bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")) {
             progress.advance(serde_json::from_slice(line).map_err(|error| unusable(error.to_string()))?);
@@ -108,6 +112,9 @@ impl Progress {
             vec![(state.clone(), files::resolve(&paths.state)), (home.clone(), files::resolve(&paths.home))];
         if self.steps.iter().any(|step| matches!(step, Step::Move { from, .. } if from == state)) {
             roots.remove(0);
+        }
+        if roots.iter().all(|(then, now)| then == now) {
+            return;
         }
         let snapshot = self.snapshot.iter_mut().flat_map(Snapshot::paths_mut);
         for path in self.steps.iter_mut().flat_map(Step::paths_mut).chain(&mut self.scratch).chain(snapshot) {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use openclaw::files;
 
-use super::disk;
+use super::disk::{self, create_private_dirs};
 use super::error::{At, Error};
-use super::journal::{Journal, create_private_dirs};
+use super::journal::Journal;
 use super::reach::Reach;
 use super::record::Record;
 use super::step::{Entry, Hash, Standing, Step};
@@ -74,19 +74,12 @@ impl Journal {
             Entry::Link(target) => disk::remove_file(path).and_then(|()| disk::symlink(target, path)).at(path),
             Entry::File { hash, access } => {
                 let original = self.original(hash);
-                self.replace_file(
-                    path,
-                    |file, _| io::copy(&mut files::open(&original)?, file).map(drop).at(path),
-                    |_, file, scratch| {
-                        if Hash::of_file(scratch)? != *hash {
-                            return Err(Error::Journal {
-                                path: original.clone(),
-                                why: "this copy is damaged".to_owned(),
-                            });
-                        }
-                        disk::set_access(file, *access).and_then(|()| file.sync_data()).at(path)
-                    },
-                )
+                let mut scratch = self.scratch_beside(path)?;
+                if Hash::of_copy(files::open(&original)?, &mut scratch.file).at(path)? != *hash {
+                    return Err(Error::Journal { path: original, why: "this copy is damaged".to_owned() });
+                }
+                disk::set_access(&scratch.file, *access).and_then(|()| scratch.file.sync_data()).at(path)?;
+                scratch.put_at(path).at(path)
             }
         }
     }

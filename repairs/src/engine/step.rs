@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use openclaw::access::Access;
@@ -58,8 +58,20 @@ impl Hash {
         Self(blake3::hash(bytes).to_string())
     }
 
-    pub fn of_file(path: &Path) -> Result<Self, Error> {
-        Ok(Self(blake3::Hasher::new().update_reader(files::open(path)?).at(path)?.finalize().to_string()))
+    pub fn of_reader(bytes: impl Read) -> io::Result<Self> {
+        Self::of_copy(bytes, io::sink())
+    }
+
+    /// Copies, and gives the hash of the very bytes that were written.
+    pub fn of_copy(from: impl Read, mut to: impl Write) -> io::Result<Self> {
+        let (mut from, mut hasher) = (BufReader::with_capacity(1 << 16, from), blake3::Hasher::new());
+        while let chunk @ [_, ..] = from.fill_buf()? {
+            let length = chunk.len();
+            hasher.update(chunk);
+            to.write_all(chunk)?;
+            from.consume(length);
+        }
+        Ok(Self(hasher.finalize().to_string()))
     }
 
     pub fn file_name(&self) -> &str {
@@ -80,7 +92,7 @@ impl Entry {
         Ok(match metadata.file_type() {
             kind if kind.is_symlink() => Self::Link(fs::read_link(path).at(path)?),
             kind if kind.is_dir() => Self::Dir(access),
-            _ => Self::File { hash: Hash::of_file(path)?, access },
+            _ => Self::File { hash: Hash::of_reader(files::open(path)?).at(path)?, access },
         })
     }
 

@@ -1,16 +1,19 @@
 //! Taking back a whole run, and clearing up after one that was cut short.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use openclaw::files;
 use openclaw::paths::Paths;
-use openclaw::{files, sqlite};
+use openclaw::sqlite::{self, Sidecar};
 
 use super::disk;
 use super::error::{At, Error};
-use super::history::{self, RunId, RunState};
-use super::journal::{Journal, Lock};
+use super::history::{self, RunId};
+use super::journal::Journal;
+use super::lock::Lock;
 use super::reach::Reach;
 use super::record::{Progress, Record};
 use super::revert::Authority;
@@ -21,10 +24,7 @@ use super::step::{Standing, Step};
 pub struct Undo {
     pub run: RunId,
     pub repairs: Vec<String>,
-    /// What undoing it does, in order.
-    pub actions: Vec<String>,
-    /// The files that were changed after the run.
-    pub edited_since: Vec<PathBuf>,
+    steps: Vec<Step>,
 }
 
 #[derive(Debug)]
@@ -36,19 +36,27 @@ pub struct Undone {
 impl Undo {
     /// The named run, else the newest that is still in effect.
     pub fn find(paths: &Paths, name: Option<&str>) -> Result<Self, Error> {
-        let mut runs = history::history(paths)?.into_iter();
-        let past = match name {
-            Some(name) => {
-                runs.find(|past| past.run.to_string() == name).ok_or_else(|| Error::NoSuchRun(name.to_owned()))?
-            }
-            None => runs.find(|past| past.state != RunState::Undone).ok_or(Error::NothingToUndo)?,
+        let is_undone = |progress: &Result<Progress, _>| progress.as_ref().is_ok_and(Progress::is_undone);
+        let mut runs = history::journals(paths)?;
+        let (run, progress) = match name {
+            Some(name) => runs.find(|(run, _)| run.to_string() == name).ok_or(Error::NoSuchRun(name.to_owned()))?,
+            None => runs.find(|(_, progress)| !is_undone(progress)).ok_or(Error::NothingToUndo)?,
         };
-        if past.state == RunState::Undone {
-            return Err(Error::AlreadyUndone(past.run));
+        if is_undone(&progress) {
+            return Err(Error::AlreadyUndone(run));
         }
-        let (Progress { steps, .. }, _) = Progress::read(&past.run.folder(paths), paths)?;
-        let actions = steps.iter().rev().map(Step::to_string).collect();
-        Ok(Self { run: past.run, repairs: past.repairs, actions, edited_since: edited_since(&steps)? })
+        let Progress { steps, applied, .. } = progress?;
+        Ok(Self { run, repairs: applied, steps })
+    }
+
+    /// What undoing it does, in order.
+    pub fn actions(&self) -> Vec<String> {
+        self.steps.iter().rev().map(Step::to_string).collect()
+    }
+
+    /// Fails if a file was edited after the run.
+    pub fn require_unedited(&self) -> Result<(), Error> {
+        require_unedited(&self.steps)
     }
 
     /// Changes nothing if a file was edited since, unless `force`d.
@@ -69,10 +77,7 @@ fn undo(journal: &mut Journal, reach: Reach, force: bool) -> Result<(), Error> {
         return Err(Error::InUse(database.to_owned()));
     }
     if !force {
-        let edited = edited_since(&steps)?;
-        if !edited.is_empty() {
-            return Err(Error::EditedSince(edited));
-        }
+        require_unedited(&steps)?;
         steps.iter().try_for_each(|step| reach.recorded(step))?;
     }
     journal.append(Record::Undo)?;
@@ -83,8 +88,8 @@ fn undo(journal: &mut Journal, reach: Reach, force: bool) -> Result<(), Error> {
     journal.unwind(0, if force { Authority::Forced } else { Authority::Recorded(reach) })
 }
 
-/// The paths at which undoing `steps` would overwrite something newer.
-fn edited_since(steps: &[Step]) -> Result<Vec<PathBuf>, Error> {
+/// Names the paths at which undoing `steps` would overwrite something newer.
+fn require_unedited(steps: &[Step]) -> Result<(), Error> {
     let (mut touched_later, mut edited) = (HashSet::new(), newer_logs(steps));
     for step in steps.iter().rev() {
         let paths = step.paths();
@@ -97,7 +102,7 @@ fn edited_since(steps: &[Step]) -> Result<Vec<PathBuf>, Error> {
             touched_later.extend(paths);
         }
     }
-    Ok(edited)
+    if edited.is_empty() { Ok(()) } else { Err(Error::EditedSince(edited)) }
 }
 
 fn databases(steps: &[Step]) -> impl Iterator<Item = &Path> {
@@ -107,12 +112,9 @@ fn databases(steps: &[Step]) -> impl Iterator<Item = &Path> {
 
 /// Write-ahead logs that a database has grown since the run. SQLite would replay them into the restored file.
 fn newer_logs(steps: &[Step]) -> Vec<PathBuf> {
-    let journalled: HashSet<_> = steps.iter().flat_map(Step::paths).collect();
-    let log = |database: &Path| {
-        PathBuf::from([database.as_os_str(), "-wal".as_ref()].into_iter().collect::<std::ffi::OsString>())
-    };
+    let journalled = LazyCell::new(|| steps.iter().flat_map(Step::paths).collect::<HashSet<_>>());
     let is_newer = |log: &PathBuf| !journalled.contains(log.as_path()) && log.metadata().is_ok_and(|log| log.len() > 0);
-    databases(steps).map(log).filter(is_newer).collect()
+    databases(steps).map(|database| Sidecar::Wal.of(database)).filter(is_newer).collect()
 }
 
 /// Clears up after runs that were killed, and names them. One that is still running is left to itself.

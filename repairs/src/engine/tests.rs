@@ -1,0 +1,56 @@
+use std::fs;
+use std::path::Path;
+
+use openclaw::paths::Paths;
+use openclaw::{Install, Options, files};
+
+use super::{Error, Run, Undo};
+use crate::{Action, Class, Content, Plan, Repair, Replaces};
+
+fn apply(home: &Path, actions: Vec<Action>) -> Result<(), std::sync::Arc<Error>> {
+    let install = Install::open(Paths::in_home(home), Options::default());
+    let mut plan = Plan::new(&install);
+    plan.add(Repair::new(Class::Safe, "test", actions).shared());
+    let mut run = Run::begin(&install.paths, "test", &plan).unwrap();
+    let result = run.apply(&plan, |_| {}).remove(0).result;
+    run.finish();
+    result
+}
+
+#[test]
+fn follows_a_link_that_takes_a_folders_place_in_the_same_run() {
+    let home = tempfile::tempdir().unwrap();
+    let path = |name| home.path().join(name);
+    let write = |name| Action::write(path(name), Content::text(name), Replaces::Nothing);
+    let actions = vec![
+        write("old/first"),
+        Action::Move { from: path("old"), to: path("new") },
+        write("old/second"),
+        Action::Move { from: path("old"), to: path("other") },
+        Action::Symlink { path: path("old"), target: "new".into() },
+        write("old/third"),
+        Action::Remove { path: path("old"), was: Replaces::Anything },
+        write("old/fourth"),
+    ];
+    apply(home.path(), actions).unwrap();
+    assert_eq!(files::list(&path("new")).unwrap(), ["new/first", "new/third"].map(path));
+    assert_eq!(files::list(&path("other")).unwrap(), [path("other/second")]);
+    assert_eq!(files::list(&path("old")).unwrap(), [path("old/fourth")]);
+
+    let paths = Paths::in_home(home.path());
+    Undo::find(&paths, None).unwrap().apply(&paths, false).unwrap();
+    assert_eq!(files::list(home.path()).unwrap(), [paths.state]);
+}
+
+#[test]
+fn keeps_a_file_that_is_saved_while_its_replacement_is_made() {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("notes");
+    fs::write(&path, "old").unwrap();
+    let meanwhile = path.clone();
+    let content = Content::produced(move |_, _| Ok(fs::write(&meanwhile, "theirs")?));
+    let error = apply(home.path(), vec![Action::write(&path, content, Replaces::Anything)]).unwrap_err();
+    assert!(matches!(*error, Error::Changed(_)));
+    assert_eq!(fs::read(&path).unwrap(), b"theirs");
+    assert_eq!(files::list(home.path()).unwrap(), [home.path().join(".openclaw"), path]);
+}
