@@ -11,7 +11,7 @@ use openclaw::release::Target;
 use repairs::{Plan, Repair};
 
 use super::policy::Decision;
-use super::{Entry, Identity, Policy, Selection, Status};
+use super::{Entry, Identity, Policy, Selection, Served, Status};
 use crate::output::{Console, findings, preview};
 
 /// Far more than the deepest key of any release needs.
@@ -115,9 +115,8 @@ impl Examiner<'_> {
         let entry = |finding| Entry { check: check.id, finding, status: Status::Available };
         let mut entries: Vec<_> = findings.into_iter().filter(is_shown).map(entry).collect();
         entries.retain(|entry| !self.planned.contains(&entry.identity()));
-        for (repair, served) in by_repair(&entries) {
-            self.consider(&repair, &served);
-        }
+        let served = Served::new(&entries);
+        served.repairs().for_each(|repair| self.consider(repair, served.by(repair)));
         for entry in entries.iter_mut().filter(|entry| entry.finding.repair.is_some()) {
             entry.status = self.settled.get(&entry.identity()).cloned().unwrap_or(Status::Available);
         }
@@ -148,19 +147,6 @@ impl Examiner<'_> {
 }
 
 const NOT_SELECTED: Skip = Skip::NotApplicable("not selected");
-
-/// Each repair once, in order, with the entries that it serves.
-fn by_repair(entries: &[Entry]) -> Vec<(Arc<Repair>, Vec<&Entry>)> {
-    let (mut groups, mut positions) = (Vec::new(), HashMap::new());
-    for (entry, repair) in entries.iter().filter_map(|entry| Some((entry, entry.finding.repair.as_ref()?))) {
-        let position = *positions.entry(Arc::as_ptr(repair)).or_insert_with(|| {
-            groups.push((repair.clone(), Vec::new()));
-            groups.len() - 1
-        });
-        groups[position].1.push(entry);
-    }
-    groups
-}
 
 /// Runs the families after `config/` on a thread each, so that one slow probe does not wait for another.
 fn side_by_side(install: &Install, selection: &Selection) -> Vec<(&'static Check, Outcome)> {

@@ -1,5 +1,6 @@
 //! The doctor's loop: check, choose repairs, apply them, and check again.
 
+mod entry;
 mod examination;
 mod policy;
 mod selection;
@@ -8,15 +9,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use checks::{Finding, Severity, Skip};
+use checks::{Severity, Skip};
 use openclaw::Install;
-use openclaw::config::KeyPath;
 use openclaw::release::Target;
 use openclaw::secrets::Known;
+use repairs::Unit;
 use repairs::engine::{self, Error, Outcome, Run, RunId};
-use repairs::{Repair, Unit};
-use serde::Serialize;
 
+use self::entry::Identity;
+pub use self::entry::{Entry, Served, Status};
 use self::examination::Examination;
 pub use self::policy::{Mode, Policy};
 pub use self::selection::{Selection, checks_named};
@@ -25,36 +26,6 @@ use crate::output::Console;
 
 /// One repair can bring the next to light, as when moved sessions then need importing. The longest such chain is shorter.
 const MOST_ROUNDS: usize = 6;
-
-/// What became of a finding's repair.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(tag = "status", rename_all = "lowercase")]
-pub enum Status {
-    Available,
-    Applied,
-    Declined,
-    Failed { error: String },
-}
-
-#[derive(Debug, Clone)]
-pub struct Entry {
-    pub check: &'static str,
-    pub finding: Finding,
-    pub status: Status,
-}
-
-/// Tells a finding again after the install has been read anew.
-type Identity = (&'static str, String, Option<KeyPath>, Option<PathBuf>);
-
-impl Entry {
-    fn identity(&self) -> Identity {
-        (self.check, self.finding.message.clone(), self.finding.path.clone(), self.finding.file.clone())
-    }
-
-    pub fn is_served_by(&self, repair: &Arc<Repair>) -> bool {
-        self.finding.repair.as_ref().is_some_and(|ours| Arc::ptr_eq(ours, repair))
-    }
-}
 
 #[derive(Debug)]
 pub struct Report {
@@ -147,9 +118,10 @@ impl Treatment {
             Ok(run) => apply(self.run.insert(run), &plan, console),
             Err(error) => plan.units().into_iter().map(|unit| Outcome { unit, result: Err(error.clone()) }).collect(),
         };
+        let served = Served::new(&entries);
         for Outcome { unit, result } in outcomes {
             let mut is_final = false;
-            for entry in entries.iter().filter(|entry| unit.repairs.iter().any(|repair| entry.is_served_by(repair))) {
+            for &entry in unit.repairs.iter().flat_map(|repair| served.by(repair)) {
                 let error = match &result {
                     Ok(()) => {
                         self.repaired.push(Entry { status: Status::Applied, ..entry.clone() });

@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::AutoStream;
 use openclaw::Install;
+use openclaw::paths::Paths;
 use openclaw::secrets::{Known, Secrets};
 use owo_colors::OwoColorize;
 use serde::Serialize;
@@ -20,8 +21,8 @@ pub struct Console {
     width: Option<usize>,
     known: RefCell<Known>,
     secrets: RefCell<Secrets>,
-    /// Shown as `~`, because people post this output.
-    home: RefCell<Option<String>>,
+    /// Those of the install that the command is about.
+    paths: RefCell<Option<Paths>>,
     /// A secret that the command exists to hand out.
     revealed: RefCell<Option<String>>,
 }
@@ -34,15 +35,14 @@ impl Console {
             width,
             known: RefCell::default(),
             secrets: RefCell::new(Known::default().into()),
-            home: RefCell::default(),
+            paths: RefCell::default(),
             revealed: RefCell::default(),
         }
     }
 
     pub fn learn(&self, install: &Install) {
         self.hide(install.known_secrets());
-        self.home
-            .replace(install.paths.user_home.to_str().filter(|home| home.len() > 1).map(|home| format!("{home}/")));
+        self.paths.replace(Some(install.paths.clone()));
     }
 
     /// Masks these values from now on.
@@ -85,11 +85,18 @@ impl Console {
     /// Makes text that came from a file, a name or another program safe to show on one line.
     pub fn clean(&self, text: &str) -> String {
         let text = disarm(&self.secrets().mask(text));
-        match &*self.home.borrow() {
-            // Only at the start of a word: inside quotes, a shell would not expand it.
-            Some(home) => format!(" {text}").replace(&format!(" {home}"), " ~/").split_off(1),
-            None => text,
+        match self.paths.borrow().as_ref().and_then(|paths| paths.user_home.to_str()) {
+            // People post this output. Only at the start of a word: inside quotes, a shell would not expand it.
+            Some(home) if home.len() > 1 => format!(" {text}").replace(&format!(" {home}/"), " ~/").split_off(1),
+            _ => text,
         }
+    }
+
+    /// One of our own commands, as it is typed for the same install.
+    pub fn command(&self, words: &str) -> String {
+        let paths = self.paths.borrow();
+        let profile = paths.iter().flat_map(Paths::profile_arguments);
+        ["clawdoctor", words].into_iter().chain(profile).collect::<Vec<_>>().join(" ")
     }
 
     /// Prints a line as it is, colours and all. Text that is not ours must have been through [`Console::clean`].

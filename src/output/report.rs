@@ -8,7 +8,7 @@ use repairs::engine::RunId;
 
 use super::findings::{self, Detail};
 use super::{Console, preview};
-use crate::doctor::{Report, Status};
+use crate::doctor::{Entry, Report, Served, Status};
 
 pub fn print(report: &Report, all: bool, console: &Console) {
     let Report { target, state, .. } = report;
@@ -80,18 +80,12 @@ fn print_totals(report: &Report, console: &Console) {
 
 fn print_changes(report: &Report, run: &RunId, console: &Console) {
     console.line(format_args!("\n{}", "Changed:".bold()));
+    // Each key is worth a line; a folder's one finding only repeats its repair.
+    let is_mended_key = |entry: &&Entry| entry.status == Status::Applied && entry.finding.location.is_some();
+    let keys = Served::new(report.entries.iter().filter(is_mended_key));
     for repair in report.changes.iter().flat_map(|unit| &unit.repairs) {
         console.paragraph("  + ".green(), &repair.summary);
-        let served: Vec<_> = report
-            .entries
-            .iter()
-            .filter(|entry| entry.status == Status::Applied && entry.is_served_by(repair))
-            .collect();
-        // Each key is worth a line; a folder's one finding only repeats its repair.
-        console.list(
-            "      ",
-            served.iter().filter(|entry| entry.finding.location.is_some()).map(|entry| &entry.finding.message),
-        );
+        console.list("      ", keys.by(repair).iter().map(|entry| &entry.finding.message));
     }
     let parked = report.changes.iter().find_map(|unit| unit.parks_in());
     parked.inspect(|file| {
@@ -102,5 +96,5 @@ fn print_changes(report: &Report, run: &RunId, console: &Console) {
 
 /// The last line of every command that changed something.
 pub fn print_undo(run: &RunId, console: &Console) {
-    console.line(format_args!("To take it back: {}", format!("clawdoctor undo {run}").bold()));
+    console.line(format_args!("To take it back: {}", console.command(&format!("undo {run}")).bold()));
 }

@@ -28,6 +28,16 @@ fn a_second_run_writes_nothing_and_undo_gives_back_the_tree() {
 }
 
 #[test]
+fn the_advised_undo_is_for_the_same_profile() {
+    let home = Home::new();
+    home.write(".openclaw-work/openclaw.json", "{ identity: { name: 'x' } }");
+    let before = home.users_tree();
+    let ran = home.run(&format!("--non-interactive --only config --profile work {FOR_OLD}")).exits(0);
+    home.run(ran.stdout.rsplit_once("To take it back: clawdoctor ").unwrap().1).exits(0);
+    assert_eq!(home.users_tree(), before);
+}
+
+#[test]
 fn undo_keeps_a_later_edit() {
     let home = Home::from_fixture("old-home");
     let before = home.users_tree();
