@@ -4,6 +4,7 @@ mod catalogue;
 mod faults;
 mod layout;
 mod moving_faults;
+mod odd_files;
 mod policies;
 mod report;
 mod undo;
