@@ -14,7 +14,8 @@ mod revert;
 mod run;
 mod snapshot;
 mod step;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 mod undo;
 
