@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use openclaw::Install;
 use openclaw::logins::{Login, Owner, Store};
 use openclaw::process::quote;
+use openclaw::wording::count;
 
 /// "the login anthropic:default of agent work".
 pub fn name(install: &Install, store: &Store, login: &Login) -> String {
@@ -16,19 +17,18 @@ pub fn name(install: &Install, store: &Store, login: &Login) -> String {
 
 /// A length of time in its largest whole unit, whatever its sign.
 pub fn span(duration: SignedDuration) -> String {
-    let minutes = duration.as_mins().abs();
+    let minutes = duration.as_mins().unsigned_abs() as usize;
     let (number, unit) = match minutes {
         ..120 => (minutes.max(1), "minute"),
         120..2880 => (minutes / 60, "hour"),
         _ => (minutes / 1440, "day"),
     };
-    format!("{number} {unit}{}", if number == 1 { "" } else { "s" })
+    count(number, unit)
 }
 
 /// The command that replaces a login.
 pub fn log_in_again(install: &Install, store: &Store, login: &Login) -> String {
-    let profile =
-        install.paths.profile.as_ref().map(|profile| format!(" --profile {}", profile.as_str())).unwrap_or_default();
+    let profile: String = install.paths.profile_arguments().map(|word| format!(" {word}")).collect();
     let agent = match &store.owner {
         Owner::Agent(id) if install.release() >= openclaw::sqlite::LOGINS_SINCE => format!(" --agent {id}"),
         _ => String::new(),

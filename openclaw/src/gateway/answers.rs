@@ -1,6 +1,6 @@
 //! What the gateway's answers mean. Releases add and drop fields, so none is required.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// Why a gateway that is up would not let us in.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,18 +17,22 @@ pub enum Rejection {
 
 impl Rejection {
     /// `None` if the gateway only asks us to come back when it has started.
-    pub(super) fn of(error: &Value) -> Option<Self> {
+    pub fn of(error: &Value) -> Option<Self> {
         let message = error["message"].as_str().unwrap_or("no reason given");
         // Early releases have only the message.
         let said = format!("{} {} {message}", error["code"], error["details"]["code"]).to_lowercase();
         let says = |words: &[&str]| words.iter().any(|word| said.contains(word));
-        Some(match () {
-            () if says(&["rate_limit", "too many"]) => Self::RateLimited,
-            () if error["code"] == "UNAVAILABLE" => return None,
-            () if says(&["auth_token", "auth_password", "unauthorized"]) => Self::Credentials,
-            () if says(&["not_paired", "pairing", "device identity"]) => Self::Unpaired,
-            () => Self::Other(message.to_owned()),
-        })
+        if says(&["rate_limit", "too many"]) {
+            Some(Self::RateLimited)
+        } else if error["code"] == "UNAVAILABLE" {
+            None
+        } else if says(&["auth_token", "auth_password", "unauthorized"]) {
+            Some(Self::Credentials)
+        } else if says(&["not_paired", "pairing", "device identity"]) {
+            Some(Self::Unpaired)
+        } else {
+            Some(Self::Other(message.to_owned()))
+        }
     }
 }
 
@@ -62,7 +66,7 @@ const CONNECT_GRACE_MS: i64 = 120_000;
 
 impl Health {
     /// From the greeting's payload, and the responses to `health` and `channels.status`.
-    pub(super) fn of(hello: &Value, health: &Value, channels: &Value) -> Self {
+    pub fn of(hello: &Value, health: &Value, channels: &Value) -> Self {
         let (report, channels) = (&health["payload"], &channels["payload"]);
         let mut complaints: Vec<_> = items(&report["plugins"]["errors"])
             .map(|plugin| format!("plugin {} failed to load: {}", words(&plugin["id"]), words(&plugin["error"])))
@@ -71,36 +75,35 @@ impl Health {
         if health["ok"] == false && !is_forbidden {
             complaints.push(format!("its own health check fails: {}", words(&health["error"]["message"])));
         }
-        // From another machine only `health` is open to us. Later releases put the same facts in it.
-        let accounts = match (channels["channelAccounts"].as_object(), report["channels"].as_object()) {
-            (Some(all), _) => Some(
-                all.iter()
-                    .flat_map(|(channel, list)| items(list).map(move |account| Account::of(channel, account, channels)))
-                    .collect(),
-            ),
-            (None, Some(all)) => Some(
-                all.iter()
-                    .flat_map(|(channel, summary)| {
-                        let accounts =
-                            summary["accounts"].as_object().into_iter().flat_map(|accounts| accounts.values());
-                        accounts
-                            .filter(|account| account["enabled"] == true)
-                            .map(move |account| Account::of(channel, account, report))
-                    })
-                    .collect(),
-            ),
-            (None, None) => None,
-        };
         Self {
             version: hello["server"]["version"].as_str().and_then(|version| version.parse().ok()),
             complaints,
-            accounts,
+            // From another machine only `health` is open to us. Later releases put the same facts in it.
+            accounts: Account::all_in_status(channels).or_else(|| Account::all_in_health(report)),
             channels: channels["channelAccounts"].as_object().map(|all| all.keys().cloned().collect()),
         }
     }
 }
 
 impl Account {
+    fn all_in_status(status: &Value) -> Option<Vec<Self>> {
+        let mut all = Vec::new();
+        for (channel, accounts) in status["channelAccounts"].as_object()? {
+            all.extend(items(accounts).map(|account| Self::of(channel, account, status)));
+        }
+        Some(all)
+    }
+
+    fn all_in_health(report: &Value) -> Option<Vec<Self>> {
+        let mut all = Vec::new();
+        for (channel, summary) in report["channels"].as_object()? {
+            let accounts = summary["accounts"].as_object().into_iter().flat_map(Map::values);
+            let enabled = accounts.filter(|account| account["enabled"] == true);
+            all.extend(enabled.map(|account| Self::of(channel, account, report)));
+        }
+        Some(all)
+    }
+
     fn of(channel: &str, account: &Value, report: &Value) -> Self {
         let id = account["accountId"].as_str().unwrap_or("default");
         let issue =
@@ -109,15 +112,18 @@ impl Account {
             report["ts"].as_i64().zip(account["lastStartAt"].as_i64()).map(|(now, start)| now.saturating_sub(start));
         let error = account["lastError"].as_str().filter(|error| !["", "not configured", "not linked"].contains(error));
         let is_connecting = error.is_none() && age.is_some_and(|age| age < CONNECT_GRACE_MS);
-        let state = match () {
-            () if account["enabled"] == false => None,
-            () if account["linked"] == false => Some("is not logged in"),
-            () if account["configured"] == false => Some("is switched on but not set up"),
-            () if account["running"] == false && (error.is_some() || report["statusIssues"].is_null()) => {
-                Some("is not running")
-            }
-            () if account["connected"] == false && !is_connecting => Some("is disconnected"),
-            () => issue.map(|_| "has a problem"),
+        let state = if account["enabled"] == false {
+            None
+        } else if account["linked"] == false {
+            Some("is not logged in")
+        } else if account["configured"] == false {
+            Some("is switched on but not set up")
+        } else if account["running"] == false && (error.is_some() || report["statusIssues"].is_null()) {
+            Some("is not running")
+        } else if account["connected"] == false && !is_connecting {
+            Some("is disconnected")
+        } else {
+            issue.map(|_| "has a problem")
         };
         let detail =
             error.or_else(|| issue?["message"].as_str()).map(|detail| format!(": {detail}")).unwrap_or_default();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::access::Owner;
 use crate::{Install, files, service};
 
 /// How much of a log's end is read.
@@ -73,23 +74,21 @@ const HARMLESS: [&str; 5] = ["non-fatal", "shutdown timed out", "[ws]", "[tools]
 pub fn last_error(install: &Install) -> Option<LoggedError> {
     let printed = || {
         let service = service::of(install)?;
-        find(&service.handle.supervisor.output(&service)?)
+        last_error_in(&service.handle.supervisor.output(&service)?)
     };
-    printed().or_else(|| files(install).iter().find_map(|path| find(&tail(path)?)))
+    printed().or_else(|| files(install).iter().find_map(|path| last_error_in(&tail(path)?)))
 }
 
 fn files(install: &Install) -> Vec<PathBuf> {
     if let Some(path) = install.setting("logging.file").and_then(Value::as_str) {
         return vec![install.paths.expand(path)];
     }
-    let profile = install.paths.profile.as_ref().map(|profile| format!("-{}", profile.as_str())).unwrap_or_default();
-    let name = format!("openclaw{profile}-{}.log", jiff::ZonedDateTime::now().date());
+    let name = format!("openclaw{}-{}.log", install.paths.profile_suffix(), jiff::ZonedDateTime::now().date());
     let temp = std::env::temp_dir();
-    let user = crate::access::Owner::current().uid;
+    let user = Owner::current().uid;
     let folders = [PathBuf::from("/tmp/openclaw"), temp.join("openclaw"), temp.join(format!("openclaw-{user}"))];
     // These folders are shared, so the log may be another user's.
-    let is_ours =
-        |path: &PathBuf| crate::access::Owner::nearest(path) == crate::access::Owner::nearest(&install.paths.state);
+    let is_ours = |path: &PathBuf| Owner::nearest(path) == Owner::nearest(&install.paths.state);
     let shared = folders.into_iter().map(|folder| folder.join(&name)).filter(is_ours);
     [install.paths.state.join("logs/gateway.err.log")].into_iter().chain(shared).collect()
 }
@@ -105,7 +104,8 @@ pub(crate) fn tail(path: &Path) -> Option<String> {
     (!whole_lines.is_empty()).then(|| whole_lines.to_owned())
 }
 
-fn find(log: &str) -> Option<LoggedError> {
+/// The newest error that has a known meaning, else the newest of any kind, since the last good start.
+pub fn last_error_in(log: &str) -> Option<LoggedError> {
     let mut unexplained = None;
     for (line, is_error) in log.lines().rev().map(entry) {
         let lower = line.to_lowercase();
@@ -179,7 +179,7 @@ mod tests {
                 None,
             ),
         ] {
-            let found = find(log).unwrap();
+            let found = last_error_in(log).unwrap();
             assert_eq!(found.line, line);
             assert_eq!(found.meaning.is_some(), meaning.is_some());
             assert!(found.meaning.unwrap_or_default().contains(meaning.unwrap_or_default()));
@@ -190,6 +190,6 @@ mod tests {
     fn an_error_before_a_good_start_and_a_harmless_one_are_not_the_cause() {
         let log = "Config invalid\n[gateway] listening on ws://127.0.0.1:18789 (PID 7)\n\
                    [openclaw] Non-fatal unhandled rejection (continuing): TypeError: fetch failed\n";
-        assert_eq!(find(log), None);
+        assert_eq!(last_error_in(log), None);
     }
 }

@@ -6,6 +6,7 @@ mod endpoint;
 mod listeners;
 pub mod log;
 mod probe;
+pub mod sockets;
 mod transport;
 
 pub use answers::{Account, Health, Rejection};

@@ -148,6 +148,8 @@ pub enum Exit {
 }
 
 impl Status {
+    pub(super) const NOT_LOADED: Self = Self { is_enabled: false, ..Self::of(State::NotLoaded) };
+
     pub(super) const fn of(state: State) -> Self {
         Self { state, pid: None, is_enabled: true, restarts: 0, last_exit: None, is_stale: false }
     }

@@ -175,8 +175,7 @@ fn log_file(install: &Install) -> PathBuf {
     if install.release() < LIBRARY_LOGS {
         return paths.state.join("logs/gateway.log");
     }
-    let profile = paths.profile.as_ref().map(|profile| format!("-{}", profile.as_str())).unwrap_or_default();
-    paths.user_home.join(format!("Library/Logs/openclaw/gateway{profile}.log"))
+    paths.user_home.join(format!("Library/Logs/openclaw/gateway{}.log", paths.profile_suffix()))
 }
 
 fn task_user() -> String {

@@ -76,7 +76,7 @@ pub fn command(install: &Install, package: &Package, arguments: &[&str]) -> Comm
         _ => None,
     });
     let script = package.root.join("openclaw.mjs");
-    let profile = paths.profile.iter().flat_map(|profile| ["--profile", profile.as_str()]);
+    let profile = paths.profile_arguments();
     let words = [script.as_os_str()].into_iter().chain(profile.chain(arguments.iter().copied()).map(OsStr::new));
     // Root's own home is of no use to the user whose install this is.
     let is_theirs = Owner::current().is_root() && Owner::nearest(&paths.state) != Owner::nearest(&paths.user_home);

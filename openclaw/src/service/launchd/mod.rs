@@ -68,7 +68,7 @@ impl Supervisor for Launchd {
     fn status(&self, handle: &Handle) -> Result<Status, Unreachable> {
         let printed = Command::new("launchctl", ["print", &target(handle)]).within(PATIENCE).output()?;
         if printed.status.code() == Some(NO_SUCH_SERVICE) {
-            return Ok(Status { is_enabled: false, ..Status::of(State::NotLoaded) });
+            return Ok(Status::NOT_LOADED);
         }
         if !printed.status.success() {
             return Err(Unreachable(format!("`launchctl print` failed: {}", printed.stderr.trim())));
@@ -77,11 +77,9 @@ impl Supervisor for Launchd {
         if let Some(other) = loaded_from.filter(|path| files::resolve(path) != files::resolve(&handle.file)) {
             return Err(Unreachable(format!("launchd has this label from {}", other.display())));
         }
-        let mut loaded = printed.stdout.lines().map(str::trim).skip_while(|line| *line != "arguments = {").peekable();
-        let is_stale = loaded.next().is_some()
-            && property_list::arguments(&handle.file)
-                .is_some_and(|written| !loaded.take_while(|line| *line != "}").eq(&written));
-        Ok(Status { is_stale, ..status(&printed.stdout) })
+        let arguments = loaded_arguments(&printed.stdout).zip(property_list::arguments(&handle.file));
+        let is_stale = arguments.is_some_and(|(loaded, written)| loaded != written);
+        Ok(Status { is_stale, ..parse_status(&printed.stdout) })
     }
 
     fn commands(&self, verb: Verb, handle: &Handle) -> Vec<Command> {
@@ -104,7 +102,14 @@ impl Supervisor for Launchd {
     }
 }
 
-fn status(printed: &str) -> Status {
+fn loaded_arguments(printed: &str) -> Option<Vec<&str>> {
+    let mut lines = printed.lines().map(str::trim);
+    lines.find(|line| *line == "arguments = {")?;
+    Some(lines.take_while(|line| *line != "}").collect())
+}
+
+/// Reads what `launchctl print` says of a loaded job.
+pub fn parse_status(printed: &str) -> Status {
     // As in `last exit code = 78: EX_CONFIG` and `last terminating signal = Killed: 9`.
     let number = |key| field(printed, key)?.split(':').find_map(|part| part.trim().parse::<i64>().ok());
     let last_exit = number("last terminating signal").map(Exit::Signal).or(number("last exit code").map(Exit::Code));

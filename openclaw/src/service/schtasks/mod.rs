@@ -39,6 +39,19 @@ fn rows(listing: &str) -> impl Iterator<Item = Row> {
     })
 }
 
+/// Reads what `schtasks /Query` lists of one task.
+pub fn parse_status(listing: &str) -> Status {
+    let Some(row) = rows(listing).next() else { return Status::NOT_LOADED };
+    let (state, last_exit) = match row.last_result {
+        _ if row.status == "Running" => (State::Running, None),
+        RUNNING | ALREADY_RUNNING if row.status != "Ready" => (State::Running, None),
+        RUNNING | NEVER_RUN | ENDED_BY_USER => (State::Stopped, None),
+        0 => (State::Stopped, Some(Exit::Code(0))),
+        code => (State::Failed, Some(Exit::Code(code))),
+    };
+    Status { is_enabled: row.status != "Disabled", last_exit, ..Status::of(state) }
+}
+
 fn query<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
     Command::new("schtasks", ["/Query", "/V", "/FO", "CSV", "/NH"].into_iter().chain(args))
 }
@@ -98,18 +111,7 @@ impl Supervisor for Schtasks {
     }
 
     fn status(&self, handle: &Handle) -> Result<Status, Unreachable> {
-        let listing = query(["/TN", &handle.name]).within(PATIENCE).output()?;
-        let Some(row) = rows(&listing.stdout).next() else {
-            return Ok(Status { is_enabled: false, ..Status::of(State::NotLoaded) });
-        };
-        let (state, last_exit) = match row.last_result {
-            _ if row.status == "Running" => (State::Running, None),
-            RUNNING | ALREADY_RUNNING if row.status != "Ready" => (State::Running, None),
-            RUNNING | NEVER_RUN | ENDED_BY_USER => (State::Stopped, None),
-            0 => (State::Stopped, Some(Exit::Code(0))),
-            code => (State::Failed, Some(Exit::Code(code))),
-        };
-        Ok(Status { is_enabled: row.status != "Disabled", last_exit, ..Status::of(state) })
+        Ok(parse_status(&query(["/TN", &handle.name]).within(PATIENCE).output()?.stdout))
     }
 
     fn commands(&self, verb: Verb, handle: &Handle) -> Vec<Command> {

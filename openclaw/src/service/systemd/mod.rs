@@ -50,8 +50,7 @@ impl Supervisor for Systemd {
     }
 
     fn standard(&self, paths: &Paths) -> Handle {
-        let suffix = paths.profile.as_ref().map(|profile| format!("-{}", profile.as_str())).unwrap_or_default();
-        let name = format!("openclaw-gateway{suffix}.service");
+        let name = format!("openclaw-gateway{}.service", paths.profile_suffix());
         let file = paths.user_home.join(".config/systemd/user").join(&name);
         Handle { supervisor: &Self, scope: Scope::User, name, file }
     }
@@ -88,23 +87,10 @@ impl Supervisor for Systemd {
         const PROPERTIES: &str = "--property=LoadState,ActiveState,SubState,UnitFileState,FragmentPath,MainPID,\
                                   ExecMainCode,ExecMainStatus,NRestarts,NeedDaemonReload";
         let shown = systemctl(handle.scope, ["show", &handle.name, PROPERTIES]).run()?;
-        let is_ours = match field(&shown, "FragmentPath").filter(|path| !path.is_empty()) {
-            Some(path) => path == "/dev/null" || files::resolve(Path::new(path)) == files::resolve(&handle.file),
-            None if handle.scope == Scope::User => {
-                let environment = systemctl(handle.scope, ["show-environment"]).run()?;
-                // A home that needs quoting is shown as `$'...'`, and cannot be compared.
-                let home = field(&environment, "HOME").filter(|home| home.starts_with('/'));
-                home.is_none_or(|home| {
-                    files::resolve(&handle.file).starts_with(files::resolve(Path::new(home)))
-                        || handle.file.starts_with(home)
-                })
-            }
-            None => true,
-        };
-        if !is_ours {
+        if !answers_for(handle, &shown)? {
             return Err(Unreachable(format!("the systemd that answers does not read {}", handle.file.display())));
         }
-        status(&shown).ok_or_else(|| Unreachable("`systemctl show` named no state".to_owned()))
+        parse_status(&shown).ok_or_else(|| Unreachable("`systemctl show` named no state".to_owned()))
     }
 
     fn commands(&self, verb: Verb, handle: &Handle) -> Vec<Command> {
@@ -131,7 +117,23 @@ impl Supervisor for Systemd {
     }
 }
 
-fn status(shown: &str) -> Option<Status> {
+/// Whether the systemd that has `shown` a unit is the one that reads the handle's file, and not that of another home.
+fn answers_for(handle: &Handle, shown: &str) -> Result<bool, Unreachable> {
+    let file = files::resolve(&handle.file);
+    if let Some(loaded) = field(shown, "FragmentPath").filter(|path| !path.is_empty()) {
+        return Ok(loaded == "/dev/null" || files::resolve(Path::new(loaded)) == file);
+    }
+    if handle.scope == Scope::System {
+        return Ok(true);
+    }
+    let environment = systemctl(handle.scope, ["show-environment"]).run()?;
+    // A home that needs quoting is shown as `$'...'`, and cannot be compared.
+    let home = field(&environment, "HOME").filter(|home| home.starts_with('/')).map(Path::new);
+    Ok(home.is_none_or(|home| file.starts_with(files::resolve(home)) || handle.file.starts_with(home)))
+}
+
+/// Reads what `systemctl show` prints.
+pub fn parse_status(shown: &str) -> Option<Status> {
     let number = |key| field(shown, key).and_then(|value| value.parse::<u32>().ok()).unwrap_or(0);
     let state = match (field(shown, "ActiveState")?, field(shown, "SubState").unwrap_or_default()) {
         (_, sub) if sub.starts_with("auto-restart") => State::Retrying,

@@ -6,11 +6,9 @@ use std::time::Duration;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use super::{Endpoint, transport};
+use super::{Endpoint, sockets, transport};
 use crate::service::{self, State, Status};
 use crate::{Install, access};
-
-mod sockets;
 
 #[derive(Debug, Clone)]
 pub struct Listener {

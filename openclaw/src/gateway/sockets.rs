@@ -13,7 +13,7 @@ pub struct Socket {
     pub pid: Option<u32>,
 }
 
-pub fn listening(port: u16) -> Vec<Socket> {
+pub(super) fn listening(port: u16) -> Vec<Socket> {
     let ask =
         |program, args: &[&str]| Command::new(program, args).within(Duration::from_secs(1)).run().unwrap_or_default();
     let mut sockets = match std::env::consts::OS {
@@ -33,8 +33,9 @@ fn from_proc(port: u16) -> Vec<Socket> {
         .collect()
 }
 
-/// A listening socket and its inode. Addresses are printed as 32-bit words in the machine's byte order.
-fn proc_row(row: &str) -> Option<(Socket, &str)> {
+/// The listening socket in a row of `/proc/net/tcp`, and its inode.
+/// Addresses are printed as 32-bit words in the machine's byte order.
+pub fn proc_row(row: &str) -> Option<(Socket, &str)> {
     let fields: Vec<_> = row.split_whitespace().collect();
     let [_, local, _, "0A", _, _, _, uid, _, inode, ..] = fields[..] else { return None };
     let (ip, port) = local.split_once(':')?;
@@ -58,7 +59,7 @@ fn holder(inode: &str) -> Option<u32> {
 }
 
 /// The name of the state is translated, but only a listener has port 0 at its far end.
-fn from_netstat(table: &str) -> Vec<Socket> {
+pub fn from_netstat(table: &str) -> Vec<Socket> {
     let socket = |row: &str| {
         let fields: Vec<_> = row.split_whitespace().collect();
         let ["TCP", local, "0.0.0.0:0" | "[::]:0", .., pid] = fields[..] else { return None };
@@ -67,7 +68,8 @@ fn from_netstat(table: &str) -> Vec<Socket> {
     table.lines().filter_map(socket).collect()
 }
 
-fn from_lsof(fields: &str) -> Vec<Socket> {
+/// Reads `lsof -F`, which prints a field a line, after a letter that names it.
+pub fn from_lsof(fields: &str) -> Vec<Socket> {
     let mut pid = None;
     let socket = |field: &str| {
         pid = field.strip_prefix('p').and_then(|number| number.parse().ok()).or(pid);
