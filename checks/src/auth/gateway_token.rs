@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
-use openclaw::Install;
+use openclaw::{Install, service};
+use openclaw::gateway::auth::{self, Auth, Held, Kind, Place, Secret};
 use openclaw::config::Document;
 use openclaw::release::Version;
 use repairs::auth::gateway_token;
 use repairs::{Class, Repair};
 
-use super::gateway_auth::{self, Auth, Held, Kind, Place, Secret};
 use crate::{Check, Finding, Outcome, Severity, Skip};
 
 pub const CHECK: Check = Check {
@@ -43,7 +43,14 @@ fn run(install: &Install) -> Outcome {
     // Without `mode: "local"` no gateway starts here, so nobody needs a token yet.
     let is_wanted = gateway["mode"] == "local" || requested;
 
+    let may_be_out_of_sight = !requested && service::of(install).is_some_and(|service| service.may_hide_variables());
+
     let finding = match Auth::of(install) {
+        // A token in the config would win over that one, and lock its clients out.
+        Auth::Secret(kind, Secret::Missing) if may_be_out_of_sight => {
+            Finding::info(format!("the gateway has no {kind} here, but its service may give it one"))
+                .hint(format!("its script or environment file was not read; see that it sets {}", kind.variable()))
+        }
         Auth::Secret(Kind::Token, Secret::Missing) if is_wanted => {
             missing(install).repair(generate(Class::Recommended)?)
         }
@@ -85,7 +92,7 @@ fn missing(install: &Install) -> Finding {
 
 fn weak(install: &Install, kind: Kind, held: &Held, replaceable: bool) -> Option<Finding> {
     let weakness = kind.weakness(&held.value)?;
-    let is_refused = gateway_auth::is_published(&held.value) && install.release() >= REFUSES_PLACEHOLDERS_SINCE;
+    let is_refused = auth::is_published(&held.value) && install.release() >= REFUSES_PLACEHOLDERS_SINCE;
     let severity = if is_refused { Severity::Error } else { Severity::Warning };
     let hint = if replaceable {
         format!("{GENERATE} replaces it")
@@ -110,9 +117,11 @@ fn disagreements(install: &Install, config: &Arc<Document>, kind: Kind, winner: 
             _ => finding.at(config, kind.setting().as_str()),
         }
     };
-    gateway_auth::sources(install, variable)
-        .into_iter()
-        .filter(|other| other.value != winner.value)
-        .map(finding)
-        .collect()
+    // `service/supervisor` holds the service to a secret that is written in the config, and can repair it.
+    let is_written = kind.in_config(install).is_some();
+    let is_reported = |other: &Held| {
+        matches!(other.place, Place::Service(_)) && is_written && service::supervisor().is_present()
+    };
+    let others = auth::sources(install, variable).into_iter();
+    others.filter(|other| other.value != winner.value && !is_reported(other)).map(finding).collect()
 }

@@ -1,7 +1,6 @@
 //! The `auth/` checks.
 
 mod cooldowns;
-pub(crate) mod gateway_auth;
 mod gateway_token;
 mod oauth_expiry;
 mod wording;

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use openclaw::access::{Access, Owner as Account};
 use openclaw::logins::{self, Credential, Format, Login, Owner, PROFILES_FILE, Secret, Store, Stores};
 use openclaw::sqlite::StoreError;
+use openclaw::wording::some_of;
 use openclaw::{Install, files};
 use repairs::Repair;
 use repairs::auth::{Provider, Refresh};
@@ -30,11 +31,9 @@ fn run(install: &Install) -> Outcome {
     let (stores, now) = (logins::stores(install), Timestamp::now());
     let mut holders = Holders::new();
     for (store, login) in stores.logins() {
-        login
-            .credential
-            .refresh_token()
-            .into_iter()
-            .for_each(|token| holders.entry(token).or_default().push((store, login)));
+        if let Some(token) = login.credential.refresh_token() {
+            holders.entry(token).or_default().push((store, login));
+        }
     }
     let survey = Survey { install, stores: &stores, holders, now };
 
@@ -57,12 +56,8 @@ fn shared_token(install: &Install, holders: &[(&Store, &Login)]) -> Option<Findi
     let [(store, login), others @ ..] = holders else { return None };
     let (other_store, other) =
         others.iter().find(|(other, _)| files::resolve(&other.path) != files::resolve(&store.path))?;
-    let more = if others.len() > 1 { format!(" and {} more", others.len() - 1) } else { String::new() };
-    let message = format!(
-        "one refresh token is in {} and in {}{more}",
-        name(install, store, login),
-        name(install, other_store, other)
-    );
+    let elsewhere = some_of(&name(install, other_store, other), others.len() - 1);
+    let message = format!("one refresh token is in {} and in {elsewhere}", name(install, store, login));
     let hint = "whichever is refreshed first may log the others out; keep it in the shared store only, or log in once for each agent";
     Some(Finding::warning(message).in_file(&other_store.path).hint(hint))
 }
@@ -121,7 +116,7 @@ impl Survey<'_> {
     fn alternative(&self, store: &Store, dead: &Login) -> String {
         let in_reach = |other: &Store| other.owner == store.owner || other.owner == Owner::Shared;
         let works = |login: &Login| {
-            login.credential != Credential::RefreshFailed && login.credential.expires().is_none_or(|at| at > self.now)
+            !matches!(login.credential, Credential::RefreshFailed | Credential::Unknown) && login.credential.expires().is_none_or(|at| at > self.now)
         };
         let mut others = self
             .stores

@@ -2,9 +2,9 @@ use std::net::IpAddr;
 
 use openclaw::Install;
 use openclaw::config::{Document, KeyPath};
+use openclaw::gateway::auth::{Auth, Kind, Secret};
 use serde_json::Value;
 
-use crate::auth::gateway_auth::{Auth, Kind, Secret};
 use crate::{Check, Finding, Outcome, Skip};
 
 pub const CHECK: Check = Check {

@@ -3,8 +3,10 @@
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 
+use serde_json::Value;
 use url::{Host, Url};
 
+use super::auth::Kind;
 use crate::release::Version;
 use crate::{Install, service};
 
@@ -38,6 +40,10 @@ pub(super) struct Credentials {
 }
 
 impl Credentials {
+    fn of(install: &Install, section: &str) -> Self {
+        Self { token: Kind::Token.to_send(install, section), password: Kind::Password.to_send(install, section) }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.token.is_none() && self.password.is_none()
     }
@@ -67,19 +73,20 @@ pub fn is_remote(install: &Install) -> bool {
 
 /// The port on which this shell's `openclaw` commands look for the gateway.
 pub fn configured_port(install: &Install) -> u16 {
-    let written = install.setting("gateway.port");
     let from_env = ["OPENCLAW_GATEWAY_PORT", "CLAWDBOT_GATEWAY_PORT"].iter().find_map(|name| install.env().get(name));
-    let by_profile = || {
-        let name = install.paths.profile.as_ref().filter(|_| install.release() >= PROFILE_PORTS)?.as_str();
-        let fnv = name.bytes().fold(2_166_136_261_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619));
-        u16::try_from(20_000 + fnv % 40_000).ok()
+    let written = || match install.setting("gateway.port")? {
+        Value::String(port) => port.trim().parse().ok(),
+        port => u16::try_from(port.as_u64()?).ok(),
     };
-    (from_env.and_then(|port| port.trim().parse().ok()))
-        .or_else(|| u16::try_from(written?.as_u64()?).ok())
-        .or_else(|| written?.as_str()?.trim().parse().ok())
-        .filter(|port| *port != 0)
-        .or_else(by_profile)
-        .unwrap_or(DEFAULT_PORT)
+    let chosen = from_env.and_then(|port| port.trim().parse().ok()).or_else(written);
+    chosen.filter(|port| *port != 0).or_else(|| port_of_profile(install)).unwrap_or(DEFAULT_PORT)
+}
+
+/// From the FNV-1a hash of the profile's name.
+fn port_of_profile(install: &Install) -> Option<u16> {
+    let name = install.paths.profile.as_ref().filter(|_| install.release() >= PROFILE_PORTS)?.as_str();
+    let hash = name.bytes().fold(2_166_136_261_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619));
+    u16::try_from(20_000 + hash % 40_000).ok()
 }
 
 /// The port on which the local gateway listens: a service's own overrides the config.
@@ -103,7 +110,7 @@ impl Endpoint {
         let address = std::net::SocketAddr::new(host.unwrap_or(Ipv4Addr::LOCALHOST.into()), port(install));
         let scheme = if install.setting("gateway.tls.enabled").is_some_and(|on| on == true) { "wss" } else { "ws" };
         let certificate = text(install, "gateway.tls.certPath").map(|path| install.paths.expand(path));
-        let mut credentials = credentials(install, "gateway.auth");
+        let mut credentials = Credentials::of(install, "gateway.auth");
         match text(install, "gateway.auth.mode") {
             Some("none") => credentials = Credentials::default(),
             Some("token") => credentials.password = None,
@@ -131,7 +138,7 @@ impl Endpoint {
         }
         let pinned = text(install, "gateway.remote.tlsFingerprint");
         let trust = pinned.map_or(Trust::Authorities, |fingerprint| Trust::Fingerprint(fingerprint.to_owned()));
-        Ok(Self { url, trust, credentials: credentials(install, "gateway.remote") })
+        Ok(Self { url, trust, credentials: Credentials::of(install, "gateway.remote") })
     }
 }
 
@@ -144,36 +151,6 @@ impl std::fmt::Display for Endpoint {
 
 fn text<'a>(install: &'a Install, path: &str) -> Option<&'a str> {
     install.setting(path)?.as_str().map(str::trim).filter(|text| !text.is_empty())
-}
-
-/// The config's own value, else the variable that it names, else the standard variable.
-fn credentials(install: &Install, section: &str) -> Credentials {
-    let service = service::of(install).filter(|_| !is_remote(install));
-    let variable = |name: &str| {
-        let in_service =
-            service.as_ref().and_then(|service| service.variable(name)).map(|variable| variable.value.as_str());
-        in_service.or_else(|| install.env().get(name)).map(str::to_owned)
-    };
-    let secret = |key: &str, standard: &str| {
-        let path = format!("{section}.{key}");
-        let written = install.config().ok().and_then(|config| config.get(path.as_str()));
-        match written {
-            Some(reference) if reference.is_object() => {
-                variable(reference["id"].as_str().filter(|_| reference["source"] == "env")?)
-            }
-            Some(serde_json::Value::String(written)) if !written.trim().is_empty() => {
-                let whole = crate::env::references(written).find(|name| written.len() == name.len() + 3);
-                whole.map_or_else(|| text(install, &path).map(str::to_owned), variable)
-            }
-            _ => (service.as_ref().and_then(|service| service.option(&format!("--{key}"))))
-                .map(|(_, value)| value.to_owned())
-                .or_else(|| variable(standard)),
-        }
-    };
-    Credentials {
-        token: secret("token", "OPENCLAW_GATEWAY_TOKEN"),
-        password: secret("password", "OPENCLAW_GATEWAY_PASSWORD"),
-    }
 }
 
 /// The hosts to which OpenClaw's own client talks without TLS.

@@ -1,6 +1,7 @@
 //! The live gateway: where it should be, who listens there, and what it says of itself.
 
 mod answers;
+pub mod auth;
 mod client;
 mod endpoint;
 mod listeners;

@@ -36,6 +36,8 @@ pub struct Service {
     /// Files and folders without which the supervisor refuses to start it.
     pub needs: Vec<(PathBuf, Place)>,
     pub folder: Option<PathBuf>,
+    /// It names a file of variables that we cannot read.
+    has_unread_file: bool,
     /// Why the definition could not be read.
     pub flaw: Option<Flaw>,
 }
@@ -57,9 +59,19 @@ impl From<crate::files::Error> for Flaw {
 impl Service {
     /// Runs a supervisor's reader, and keeps what it had read if it fails.
     fn read(handle: Handle, reader: impl FnOnce(&mut Self) -> Result<(), Flaw>) -> Self {
-        let (sources, command, guard, start, variables, settings, needs, folder) = Default::default();
-        let mut service =
-            Self { handle, sources, command, guard, start, variables, settings, needs, folder, flaw: None };
+        let mut service = Self {
+            handle,
+            sources: Vec::new(),
+            command: Vec::new(),
+            guard: None,
+            start: None,
+            variables: Vec::new(),
+            settings: Vec::new(),
+            needs: Vec::new(),
+            folder: None,
+            has_unread_file: false,
+            flaw: None,
+        };
         service.flaw = reader(&mut service).err();
         service
     }
@@ -84,6 +96,11 @@ impl Service {
     /// `OPENCLAW_NAME`, else the same under the product's earlier names.
     pub fn product_variable(&self, name: &str) -> Option<&Variable> {
         PRODUCTS.iter().find_map(|product| self.variable(&format!("{}_{name}", product.to_uppercase())))
+    }
+
+    /// Whether its gateway may get variables that we do not see: from a script, or from a file that we cannot read.
+    pub fn may_hide_variables(&self) -> bool {
+        self.has_unread_file || self.entry().is_none()
     }
 
     /// The directive that counts.

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
+use openclaw::gateway::auth;
 use openclaw::service::{Kind, Service, Variable};
-use openclaw::{Install, env, files};
+use openclaw::env::Env;
+use openclaw::{Install, files};
 use repairs::service::{Edits, search_path};
 
 use super::Fault;
 use crate::Finding;
 
 pub fn faults(install: &Install, service: &Service) -> Vec<Fault> {
-    let credentials = [("token", "GATEWAY_TOKEN"), ("password", "GATEWAY_PASSWORD")];
-    let stale = credentials.into_iter().flat_map(|(key, name)| stale_credential(install, service, key, name));
-    path(install, service).into_iter().chain(stale).collect()
+    let stale = [auth::Kind::Token, auth::Kind::Password].map(|kind| stale_secret(install, service, kind));
+    path(install, service).into_iter().chain(stale.into_iter().flatten()).collect()
 }
 
 fn path(install: &Install, service: &Service) -> Option<Fault> {
@@ -50,40 +51,35 @@ fn unset_path(install: &Install, service: &Service) -> Option<Fault> {
 }
 
 /// A token or password in the service that is not the one in the config.
-fn stale_credential(install: &Install, service: &Service, key: &str, name: &str) -> Vec<Fault> {
-    let path = format!("gateway.auth.{key}");
+fn stale_secret(install: &Install, service: &Service, kind: auth::Kind) -> Vec<Fault> {
     // Where the config only refers to a variable, the service may well be the one place that has it.
-    let written = install.config().ok().and_then(|config| config.get(path.as_str())?.as_str());
-    let Some(current) =
-        written.map(str::trim).filter(|text| !text.is_empty() && env::references(text).next().is_none())
-    else {
-        return Vec::new();
-    };
-    let mut faults = Vec::new();
-    if let Some((word, _)) =
-        service.option(&format!("--{key}")).filter(|(word, value)| word.is_known && *value != current)
-    {
-        let flag = service.command.iter().rfind(|flag| flag.value == format!("--{key}"));
-        let edit = word.syntax.map(|_| flag.into_iter().chain([word]).map(|word| Edits::remove(&word.place)).collect());
-        let finding = Finding::error(format!(
-            "the service's --{key} is not {path}, and wins over it: clients that follow the config are refused"
-        ));
-        faults.push(Fault::new(finding.at_place(&word.place), edit));
-    }
+    let Some(current) = kind.in_config(install) else { return Vec::new() };
+    let faults = [stale_option(service, kind, &current), stale_variable(install, service, kind, &current)];
+    faults.into_iter().flatten().collect()
+}
+
+fn stale_option(service: &Service, kind: auth::Kind, current: &str) -> Option<Fault> {
+    let name = format!("--{kind}");
+    let (word, _) = service.option(&name).filter(|(word, value)| word.is_known && *value != current)?;
+    let flag = service.command.iter().rfind(|flag| flag.value == name);
+    let edit = word.syntax.map(|_| flag.into_iter().chain([word]).map(|word| Edits::remove(&word.place)).collect());
+    let finding = Finding::error(format!(
+        "the service's {name} is not {}, and wins over it: clients that follow the config are refused",
+        kind.setting()
+    ));
+    Some(Fault::new(finding.at_place(&word.place), edit))
+}
+
+fn stale_variable(install: &Install, service: &Service, kind: auth::Kind, current: &str) -> Option<Fault> {
     // `auth/gateway-token` looks after the files that OpenClaw reads by itself.
-    let is_dotenv = |variable: &Variable| {
-        env::Env::files(&install.paths).iter().any(|file| files::resolve(file) == files::resolve(variable.place.file()))
+    let dotenvs: Vec<_> = Env::files(&install.paths).iter().map(|file| files::resolve(file)).collect();
+    let is_stale = |variable: &&Variable| {
+        variable.value.trim() != current && !dotenvs.contains(&files::resolve(variable.place.file()))
     };
-    if let Some(stale) =
-        service.product_variable(name).filter(|variable| variable.value.trim() != current && !is_dotenv(variable))
-    {
-        let all =
-            service.variables.iter().filter(|variable| variable.name == stale.name && variable.value.trim() != current);
-        let edit = all.filter(|variable| !is_dotenv(variable)).map(|variable| Edits::remove(&variable.place)).collect();
-        let finding = Finding::warning(format!("{} in the service is not {path} in the config", stale.name)).hint(
-            "the config wins at the gateway, so tools that it starts with this variable may be refused; take it out",
-        );
-        faults.push(Fault::new(finding.at_place(&stale.place), Some(edit)));
-    }
-    faults
+    let stale = service.product_variable(kind.variable().trim_start_matches("OPENCLAW_")).filter(is_stale)?;
+    let all = service.variables.iter().filter(|variable| variable.name == stale.name).filter(is_stale);
+    let edit = all.map(|variable| Edits::remove(&variable.place)).collect();
+    let finding = Finding::warning(format!("{} in the service is not {} in the config", stale.name, kind.setting()))
+        .hint("the config wins at the gateway, so tools that it starts with this variable may be refused; take it out");
+    Some(Fault::new(finding.at_place(&stale.place), Some(edit)))
 }

@@ -29,10 +29,15 @@ pub fn read(service: &mut Service, folders: &[PathBuf], paths: &Paths) -> Result
     }
     for setting in list(&directives, "Service.EnvironmentFile") {
         let Some(pattern) = specifiers.path(setting, service) else { continue };
+        // In a folder that is closed to us, nothing matches.
+        service.has_unread_file |= pattern.try_exists().is_err();
         let matches = glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten();
-        // A file that only root may read is no fault: systemd reads it as root.
-        for source in matches.filter_map(|path| Source::read(&path).ok()) {
-            service.variables.extend(environment_file::variables(&source));
+        for path in matches {
+            match Source::read(&path) {
+                Ok(source) => service.variables.extend(environment_file::variables(&source)),
+                // A file that only root may read is no fault: systemd reads it as root.
+                Err(_) => service.has_unread_file = true,
+            }
         }
     }
     if let Some(setting) = list(&directives, "Service.WorkingDirectory").last() {
