@@ -3,7 +3,7 @@
 //! SQLite's read-only mode still creates a `-wal` and a `-shm`, and may checkpoint on close. So the
 //! way in depends on which of those files are already there.
 
-use std::fs;
+use std::fs::{self, FileType};
 use std::io::{self, ErrorKind};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -13,25 +13,65 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Cause, Sidecar, StoreError, family};
+use super::{Cause, Sidecar, StoreError};
 use crate::access::{Access, Owner};
 use crate::files;
 
 const BUSY_DEADLINE: Duration = Duration::from_millis(500);
-const ATTEMPTS: usize = 3;
+const ATTEMPTS: usize = 5;
 
 /// A read-only connection that creates no file and never makes a live writer wait.
 #[derive(Debug)]
 pub struct Database {
     connection: Connection,
     path: PathBuf,
-    /// Set when we read without locks: how the file looked beforehand.
-    unlocked: Option<Stamp>,
+    way: Way,
+    /// The files as they were just before we opened them.
+    before: Family,
 }
 
-type Stamp = (u64, Option<SystemTime>);
+/// The database, its `-wal`, its `-shm` and its `-journal`, where they exist.
+#[derive(Debug, PartialEq)]
+struct Family([Option<Stamp>; 4]);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+    kind: FileType,
+    uid: u32,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok()?;
+        let uid = Access::of(&file).owner.uid;
+        Some(Self { length: file.len(), modified: file.modified().ok(), kind: file.file_type(), uid })
+    }
+}
+
+impl Family {
+    fn of(database: &Path) -> Self {
+        let [wal, shm, journal] = Sidecar::ALL.map(|sidecar| Stamp::of(&sidecar.of(database)));
+        Self([Stamp::of(database), wal, shm, journal])
+    }
+
+    /// SQLite would wait on a FIFO and, run as root, give the sidecars to the database's owner.
+    fn require_plain(&self) -> Result<(), Cause> {
+        let Self([database, ..]) = self;
+        for member in self.0.iter().flatten() {
+            if !member.kind.is_file() {
+                return Err(if member.kind.is_dir() { files::Cause::Directory } else { files::Cause::Special }.into());
+            }
+            if database.is_some_and(|database| database.uid != member.uid) && Owner::current().is_root() {
+                return Err(Cause::ForeignSidecar);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Way {
     /// The file is the whole database.
     Closed,
@@ -42,9 +82,9 @@ enum Way {
 }
 
 impl Way {
-    fn of(path: &Path) -> Self {
-        let length = |sidecar: Sidecar| fs::metadata(sidecar.of(path)).ok().map(|file| file.len());
-        match (length(Sidecar::Wal), length(Sidecar::Shm), length(Sidecar::Journal)) {
+    fn of(Family([_, wal, shm, journal]): &Family) -> Self {
+        let length = |sidecar: &Option<Stamp>| sidecar.map(|file| file.length);
+        match (length(wal), length(shm), length(journal)) {
             (Some(_), Some(_), _) => Self::Shared,
             (Some(1..), None, _) => Self::Private,
             (None, _, Some(1..)) => Self::Shared,
@@ -78,7 +118,9 @@ impl Database {
         for _ in 0..ATTEMPTS {
             let Some(database) = Self::open(path)? else { return Ok(None) };
             let result = query(&database);
-            if !database.was_disturbed() {
+            // The last writer to leave takes the sidecars along, perhaps just as we reach for them.
+            let lost_its_way = matches!(result, Err(Cause::Sqlite(_))) && Family::of(&database.path) != database.before;
+            if !lost_its_way && !database.was_disturbed() {
                 return result.map(Some).map_err(|cause| cause.at(path));
             }
         }
@@ -86,28 +128,29 @@ impl Database {
     }
 
     fn connect(path: PathBuf) -> Result<Self, Cause> {
-        let before = stamp(&path);
-        require_plain_family(&path)?;
-        let way = Way::of(&path);
+        let before = Family::of(&path);
+        before.require_plain()?;
+        let way = Way::of(&before);
         let mut uri = url::Url::from_file_path(&path).map_err(|()| io::Error::from(ErrorKind::InvalidFilename))?;
         uri.set_query(Some(way.parameters()));
 
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(uri.as_str(), flags).map_err(|error| {
             // SQLite only says "unable to open"; the system says why.
-            fs::File::open(&path).err().map_or_else(|| Cause::from(error), Cause::from)
+            files::open(&path).err().map_or_else(|| Cause::from(error), |refusal| refusal.cause.into())
         })?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.busy_timeout(BUSY_DEADLINE)?;
         if way == Way::Private {
             connection.pragma_update(None, "locking_mode", "exclusive")?;
         }
-        let unlocked = (way != Way::Shared).then_some(before);
-        Ok(Self { connection, path, unlocked })
+        Ok(Self { connection, path, way, before })
     }
 
+    /// Whether the file has changed while we read it without locks.
     pub(crate) fn was_disturbed(&self) -> bool {
-        self.unlocked.is_some_and(|before| before != stamp(&self.path))
+        let Family([before, ..]) = self.before;
+        self.way != Way::Shared && before != Stamp::of(&self.path)
     }
 
     /// The file, with links resolved.
@@ -140,25 +183,6 @@ impl Deref for Database {
     fn deref(&self) -> &Connection {
         &self.connection
     }
-}
-
-/// SQLite would wait on a FIFO and, run as root, give the sidecars to the database's owner.
-fn require_plain_family(path: &Path) -> Result<(), Cause> {
-    let owner = Access::at(path).map(|access| access.owner);
-    for member in family(path) {
-        let Ok(file) = fs::metadata(&member) else { continue };
-        if !file.is_file() {
-            return Err(if file.is_dir() { files::Cause::Directory } else { files::Cause::Special }.into());
-        }
-        if Owner::current().is_root() && owner.is_some_and(|owner| owner.uid != Access::of(&file).owner.uid) {
-            return Err(Cause::ForeignSidecar);
-        }
-    }
-    Ok(())
-}
-
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).map_or((0, None), |file| (file.len(), file.modified().ok()))
 }
 
 /// Copies one consistent state of `source`, with what is in its WAL, to the single file `destination`.

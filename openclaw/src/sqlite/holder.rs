@@ -31,7 +31,7 @@ fn lock_holder(path: &Path) -> Option<Holder> {
     use nix::fcntl::{FcntlArg, fcntl};
     use nix::libc;
 
-    let file = std::fs::File::open(path).ok()?;
+    let file = crate::files::open(path).ok()?;
     let mut lock =
         libc::flock { l_type: libc::F_WRLCK as _, l_whence: libc::SEEK_SET as _, l_start: 0, l_len: 0, l_pid: 0 };
     fcntl(&file, FcntlArg::F_GETLK(&mut lock)).ok()?;
