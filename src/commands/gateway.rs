@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use openclaw::{Install, Options, service};
 use owo_colors::OwoColorize;
-use repairs::engine::{Outcome, Run};
-use repairs::service::{Fresh, guard, unguard};
+use repairs::engine::{self, Outcome, Run};
+use repairs::service::{Fresh, guard, retire, unguard};
 use repairs::{Plan, Repair};
 use serde_json::json;
 
@@ -56,10 +56,15 @@ impl Work {
 }
 
 pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exit> {
-    let install = global.install(console, Options::default())?;
-    let (name, dry_run, Work { repairs, note }) = match args.command {
-        Command::Install { force, dry_run } => ("gateway install", dry_run, plan_install(&install, force)?),
-        Command::Guard { remove, dry_run } => ("gateway guard", dry_run, plan_guard(&install, remove)?),
+    let mut install = global.install(console, Options::default())?;
+    let (Command::Install { dry_run, .. } | Command::Guard { dry_run, .. }) = args.command;
+    // A definition that an interrupted run has half put in place must not pass for installed.
+    if !dry_run && !engine::recover(&install.paths)?.is_empty() {
+        install = install.reopen();
+    }
+    let (name, Work { repairs, note }) = match args.command {
+        Command::Install { force, .. } => ("gateway install", plan_install(&install, force)?),
+        Command::Guard { remove, .. } => ("gateway guard", plan_guard(&install, remove)?),
     };
 
     let (mut run, mut outcomes) = (None, Vec::new());
@@ -96,32 +101,38 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
 
 fn plan_install(install: &Install, force: bool) -> anyhow::Result<Work> {
     let current = service::of(install);
-    if let Some(service) = current.as_ref().filter(|_| !force) {
+    let legacy =
+        service::all(install).into_iter().find(|service| service.is_legacy() && service.serves(&install.paths));
+    if let Some(old) = legacy.as_ref().filter(|_| current.is_none()) {
+        return Ok(Work { repairs: vec![retire(install, old)?], note: None });
+    }
+    let fresh = Fresh::plan(install, None);
+    if let Some(service) = current.filter(|_| !force && !fresh.as_ref().is_ok_and(Fresh::is_in_place)) {
         let file = service.file().display();
         return Ok(Work::nothing(format!(
             "It is installed already, in {file}. `clawdoctor --repair` corrects it, and --force replaces it."
         )));
     }
-    let legacy =
-        service::all(install).into_iter().find(|service| service.is_legacy() && service.serves(&install.paths));
-    if let Some(old) = legacy.filter(|_| current.is_none()) {
-        return Ok(Work {
-            repairs: vec![repairs::service::retire(install, &old).map_err(anyhow::Error::msg)?],
-            note: None,
-        });
+    let fresh = fresh?;
+    let mut work = put_in_place(install, &fresh);
+    // A replacement that was cut short has left the old one.
+    work.repairs.extend(legacy.filter(|_| fresh.is_in_place()).and_then(|old| retire(install, &old).ok()));
+    Ok(work)
+}
+
+fn put_in_place(install: &Install, fresh: &Fresh) -> Work {
+    if fresh.is_in_place() && fresh.is_running() {
+        return Work::nothing(format!("It is installed already, in {}.", fresh.handle.file.display()));
     }
-    let fresh = Fresh::plan(install, None)?;
-    if fresh.is_in_place() {
-        return Ok(Work::nothing(format!("{} is what a fresh install gets already.", fresh.handle.file.display())));
+    match fresh.start(install) {
+        Ok(start) => Work { repairs: vec![fresh.write(install), start], note: None },
+        Err(obstacle) => Work {
+            repairs: Vec::from_iter((!fresh.is_in_place()).then(|| fresh.write(install))),
+            note: Some(format!(
+                "The gateway was not started: {obstacle}. `clawdoctor --repair` starts it once it can."
+            )),
+        },
     }
-    let (start, note) = match fresh.start(install) {
-        Ok(start) => (Some(start), None),
-        Err(obstacle) => (
-            None,
-            Some(format!("The gateway was not started: {obstacle}. `clawdoctor --repair` starts it once it can.")),
-        ),
-    };
-    Ok(Work { repairs: [fresh.write(install)].into_iter().chain(start).collect(), note })
 }
 
 fn plan_guard(install: &Install, remove: bool) -> anyhow::Result<Work> {

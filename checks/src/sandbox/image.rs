@@ -20,10 +20,17 @@ pub const CHECK: Check = Check {
 const PATIENCE: Duration = Duration::from_millis(2500);
 const BUILD_PATIENCE: Duration = Duration::from_secs(30 * 60);
 
-/// Each standard image after the product's name, and the script that builds it in a checkout.
-const BASE: (&str, &str) = ("-sandbox:bookworm-slim", "sandbox-setup.sh");
-const BROWSER: (&str, &str) = ("-sandbox-browser:bookworm-slim", "sandbox-browser-setup.sh");
-const COMMON: (&str, &str) = ("-sandbox-common:bookworm-slim", "sandbox-common-setup.sh");
+/// One of OpenClaw's own images.
+struct Standard {
+    /// What follows the product's name.
+    suffix: &'static str,
+    /// What builds it in a checkout.
+    script: &'static str,
+}
+
+const BASE: Standard = Standard { suffix: "-sandbox:bookworm-slim", script: "sandbox-setup.sh" };
+const BROWSER: Standard = Standard { suffix: "-sandbox-browser:bookworm-slim", script: "sandbox-browser-setup.sh" };
+const COMMON: Standard = Standard { suffix: "-sandbox-common:bookworm-slim", script: "sandbox-common-setup.sh" };
 
 /// The base image for an install from npm, which has no script. The gateway's file tools need Python in it.
 const DOCKERFILE: &str = "\
@@ -37,7 +44,6 @@ CMD [\"sleep\", \"infinity\"]
 ";
 
 /// An image that an agent needs, and the setting that names it or would.
-#[derive(PartialEq)]
 struct Need {
     engine: &'static str,
     image: String,
@@ -96,10 +102,10 @@ fn needs(install: &Install) -> Vec<Need> {
             _ => continue,
         };
         let browses = find("browser.enabled").is_some_and(|(enabled, _)| *enabled == Value::Bool(true));
-        for (key, (standard, _)) in
+        for (key, Standard { suffix, .. }) in
             [("docker.image", BASE)].into_iter().chain(browses.then_some(("browser.image", BROWSER)))
         {
-            let image = text(key).map_or_else(|| format!("openclaw{standard}"), |image| image.trim().to_owned());
+            let image = text(key).map_or_else(|| format!("openclaw{suffix}"), |image| image.trim().to_owned());
             let setting =
                 find(key).map_or_else(|| KeyPath::from("agents.defaults.sandbox").join(key), |(_, path)| path);
             if needs.iter().all(|need: &Need| (need.engine, &need.image) != (engine, &image)) {
@@ -127,11 +133,11 @@ fn has(engine: &str, image: &str) -> Result<bool, String> {
 
 fn missing(install: &Install, Need { engine, image, setting }: &Need) -> Result<Finding, Skip> {
     let finding = Finding::warning(format!("the sandbox image {image} is missing"));
-    let kind = service::PRODUCTS.iter().find_map(|product| image.strip_prefix(product));
-    let Some((kind, script)) = [BASE, BROWSER, COMMON].into_iter().find(|(standard, _)| Some(*standard) == kind) else {
+    let suffix = service::PRODUCTS.iter().find_map(|product| image.strip_prefix(product));
+    let Some(standard) = [BASE, BROWSER, COMMON].into_iter().find(|standard| Some(standard.suffix) == suffix) else {
         return Ok(finding.hint(format!("build it, or fetch it: {engine} pull {}", quote(image))));
     };
-    let names = service::PRODUCTS.map(|product| format!("{product}{kind}"));
+    let names = service::PRODUCTS.map(|product| format!("{product}{}", standard.suffix));
     let config = install.config()?;
     let is_plain = config.get(setting.clone()).is_none_or(|written| written == image.as_str());
     if let Some(other) = names.iter().find(|name| is_plain && *name != image && has(engine, name) == Ok(true)) {
@@ -143,10 +149,12 @@ fn missing(install: &Install, Need { engine, image, setting }: &Need) -> Result<
             &draft,
         )));
     }
-    let script = install.package().map(|package| (package.root.join("scripts").join(script), &package.root));
+    let script = install.package().map(|package| (package.root.join("scripts").join(standard.script), &package.root));
     let build = match script.filter(|(script, _)| script.is_file() && *engine == "docker" && *image == names[0]) {
         Some((script, root)) => Command::new("bash", [script]).in_folder(root),
-        None if kind == BASE.0 => Command::new(engine, ["build", "--tag", image, "-"]).input(DOCKERFILE.to_owned()),
+        None if standard.suffix == BASE.suffix => {
+            Command::new(engine, ["build", "--tag", image, "-"]).input(DOCKERFILE.to_owned())
+        }
         None => {
             return Ok(
                 finding.hint("only a source checkout of OpenClaw can build it, with the sandbox scripts in scripts/")
@@ -154,9 +162,8 @@ fn missing(install: &Install, Need { engine, image, setting }: &Need) -> Result<
         }
     };
     let remove = Command::new(engine, ["image", "rm", image]).within(Duration::from_secs(60));
-    Ok(finding.repair(Repair::new(
-        Class::Service,
-        format!("Build {image}"),
-        [Action::run(build.within(BUILD_PATIENCE), Some(remove))],
-    )))
+    // A build that is cut short leaves no image for undo to remove.
+    let actions =
+        [Action::run(build.within(BUILD_PATIENCE), None), Action::Run { command: None, inverse: Some(remove) }];
+    Ok(finding.repair(Repair::new(Class::Service, format!("Build {image}"), actions)))
 }

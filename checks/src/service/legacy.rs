@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use openclaw::Install;
 use openclaw::service::{self, Service};
 use repairs::service::retire;
@@ -15,14 +17,13 @@ pub const CHECK: Check = Check {
 
 fn run(install: &Install) -> Outcome {
     let services = super::all(install)?;
-    let mut legacy = services.iter().filter(|service| service.is_legacy() && service.serves(&install.paths));
-    // Only one of them may install the successor. The others have their turn once that is there.
-    let first = legacy.next().map(|old| with_repair(install, old));
-    let has_successor = service::of(install).is_some();
-    Ok(first
-        .into_iter()
-        .chain(legacy.map(|old| if has_successor { with_repair(install, old) } else { finding(old) }))
-        .collect())
+    let legacy = services.iter().filter(|service| service.is_legacy() && service.serves(&install.paths));
+    // Only the first may install the successor. The others have their turn once that is there.
+    let has_turn = |position| position == 0 || service::of(install).is_some();
+    let judge = |(position, old): (_, &Arc<Service>)| {
+        if has_turn(position) { with_repair(install, old) } else { finding(old) }
+    };
+    Ok(legacy.enumerate().map(judge).collect())
 }
 
 fn finding(old: &Service) -> Finding {
@@ -33,6 +34,6 @@ fn finding(old: &Service) -> Finding {
 fn with_repair(install: &Install, old: &Service) -> Finding {
     match retire(install, old) {
         Ok(repair) => finding(old).repair(repair),
-        Err(obstacle) => finding(old).hint(obstacle),
+        Err(obstacle) => finding(old).hint(obstacle.to_string()),
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::{Endpoint, sockets, transport};
-use crate::service::{self, State, Status};
+use crate::service::{self, Status};
 use crate::{Install, access};
 
 #[derive(Debug, Clone)]
@@ -58,7 +58,7 @@ impl Listener {
     pub fn may_belong_to(&self, status: &Status, install: &Install) -> bool {
         // Behind a script or in a container, the listener need not descend from the service's process.
         let pid = status.pid.filter(|_| service::of(install).is_some_and(|service| service.entry().is_some()));
-        matches!(status.state, State::Running | State::Changing)
+        status.is_up()
             && !matches!(self.owner(install), Owner::Tunnel | Owner::OtherUser)
             && self.process.as_ref().zip(pid).is_none_or(|(process, pid)| process.descends_from(pid))
     }

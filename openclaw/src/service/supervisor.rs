@@ -153,6 +153,11 @@ impl Status {
     pub(super) const fn of(state: State) -> Self {
         Self { state, pid: None, is_enabled: true, restarts: 0, last_exit: None, is_stale: false }
     }
+
+    /// Whether it has a process, or is getting one.
+    pub fn is_up(&self) -> bool {
+        matches!(self.state, State::Running | State::Changing)
+    }
 }
 
 /// The supervisor cannot be asked, or it is not the one that reads this home's definitions.

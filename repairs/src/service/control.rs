@@ -43,13 +43,9 @@ pub fn restart(install: &Install) -> Result<Repair, Obstacle> {
     let (service, status) = service::of(install).zip(service::status(install)).ok_or(Obstacle::NoService)?;
     let status = status.map_err(Obstacle::Unreachable)?;
     fit_to_start(install, Some(&service))?;
-    let needed = service.command.first().into_iter().chain(service.entry()).filter_map(|word| service.path_of(word));
-    if let Some(missing) =
-        needed.chain(service.needs.iter().map(|(path, _)| path.clone())).find(|path| is_missing(path))
-    {
+    if let Some(missing) = missing_file(&service) {
         return Err(Obstacle::Missing(missing));
     }
-    let is_running = matches!(status.state, State::Running | State::Changing);
     port_is_free(install, &status)?;
     let verbs = start_verbs(&service.handle, &status);
     if !service.handle.is_ours_to_change() {
@@ -62,8 +58,8 @@ pub fn restart(install: &Install) -> Result<Repair, Obstacle> {
         .chain(is_silent.then(|| last_chance(install)))
         .chain(start)
         .chain([await_healthy(install)]);
-    Ok(Repair::new(Class::Service, if is_running { "Restart the gateway" } else { "Start the gateway" }, actions)
-        .irreversible())
+    let summary = if status.is_up() { "Restart the gateway" } else { "Start the gateway" };
+    Ok(Repair::new(Class::Service, summary, actions).irreversible())
 }
 
 pub(super) fn port_is_free(install: &Install, status: &Status) -> Result<(), Obstacle> {
@@ -76,8 +72,11 @@ pub(super) fn port_is_free(install: &Install, status: &Status) -> Result<(), Obs
     }
 }
 
-fn is_missing(path: &std::path::Path) -> bool {
-    path.try_exists().is_ok_and(|exists| !exists)
+fn missing_file(service: &Service) -> Option<PathBuf> {
+    let of_command =
+        service.command.first().into_iter().chain(service.entry()).filter_map(|word| service.path_of(word));
+    let mut needed = of_command.chain(service.needs.iter().map(|(path, _)| path.clone()));
+    needed.find(|path| path.try_exists().is_ok_and(|exists| !exists))
 }
 
 /// Whether the gateway would accept its config.
@@ -142,7 +141,7 @@ pub(super) fn await_healthy(install: &Install) -> Action {
 }
 
 pub fn enable(handle: &Handle) -> Option<Repair> {
-    let actions = reversibly(handle, Verb::Enable, Verb::Disable);
+    let actions = reversibly(handle, Verb::Enable, handle.commands(Verb::Disable));
     handle.is_ours_to_change().then(|| Repair::new(Class::Service, format!("Enable {}", handle.name), actions))
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use openclaw::service::schtasks::{self, Task};
+use openclaw::service::schtasks::Task;
 use openclaw::service::{self, Encoding, Kind, Place, Service, Setting, Source, Syntax, Variable, Word};
 use openclaw::{Install, config};
 use service_templates::{launchd, schtasks as batch, systemd, xml_text};
@@ -154,12 +154,6 @@ impl Edits {
         Some(Repair::new(Class::Service, summary, super::reloading(&service.handle, is_reachable, self.writes())))
     }
 
-    /// The repair that has the scheduler take `task` with these edits.
-    pub fn task_repair(&self, install: &Install, task: &Task, name: &str, summary: impl Into<String>) -> Repair {
-        let actions = register(install, name, &self.applied_to(&task.xml), Some(task));
-        Repair::new(Class::Service, summary, actions)
-    }
-
     /// The new content of each file that is edited.
     pub fn writes(&self) -> Vec<Action> {
         let mut sources: Vec<_> = self.0.iter().map(|(place, _)| &place.source).collect();
@@ -180,7 +174,7 @@ impl Edits {
         sources.into_iter().map(write).collect()
     }
 
-    fn applied_to(&self, source: &Source) -> String {
+    pub(super) fn applied_to(&self, source: &Source) -> String {
         let mut edits: Vec<_> = self.0.iter().filter(|(place, _)| place.file() == source.path).collect();
         edits.sort_by_key(|(place, _)| place.range.start);
         let (mut text, mut done) = (String::new(), 0);
@@ -215,20 +209,4 @@ fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
         Syntax::Plist => format!("<key>{}</key>{}", xml_text(name), launchd::string(value)),
         Syntax::Batch => batch::assignment(name, value),
     }
-}
-
-/// The scheduler takes a task only from a file, so undo needs the one it had `before` in a file as well.
-pub(super) fn register(install: &Install, name: &str, xml: &str, before: Option<&Task>) -> Vec<Action> {
-    let file = install.paths.clawdoctor().join("task.xml");
-    let mut actions = before.map(|task| restorable(install, name, task)).unwrap_or_default();
-    actions.push(Action::write(&file, Content::Opaque(batch::utf16(xml)), Replaces::Anything));
-    actions.push(Action::run(schtasks::register(name, &file), before.is_none().then(|| schtasks::unregister(name))));
-    actions
-}
-
-/// Sees that undo registers `task` again.
-pub(super) fn restorable(install: &Install, name: &str, task: &Task) -> Vec<Action> {
-    let file = install.paths.clawdoctor().join("task-before.xml");
-    let keep = Action::write(&file, Content::Opaque(batch::utf16(&task.xml.text)), Replaces::Anything);
-    [keep].into_iter().chain(super::on_undo(vec![schtasks::register(name, &file)])).collect()
 }

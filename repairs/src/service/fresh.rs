@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use openclaw::files::{self, MIB, Optional};
 use openclaw::release::Version;
 use openclaw::service::node::Node;
 use openclaw::service::schtasks::Task;
 use openclaw::service::{self, Handle, Kind, Scope, Service, State, Status, Verb};
-use openclaw::{Install, files, gateway};
+use openclaw::{Install, gateway};
 use service_templates::{Gateway, Release, Unwritable, launchd, schtasks, systemd};
 
 use super::environment::{environment, inheritance};
-use super::{Obstacle, control, edits, on_undo, reloading, reversibly, run};
+use super::{Obstacle, control, on_undo, reloading, reversibly, run, task};
 use crate::{Action, Class, Content, Repair};
 
 /// From this release on, a launch agent logs to `~/Library/Logs`.
@@ -90,7 +91,7 @@ impl Fresh {
             Kind::Launchd => (launchd::plist(&gateway, &handle.name, &text(&log))?, log.parent().map(Path::to_owned)),
             Kind::Schtasks => (schtasks::script(&gateway)?, None),
         };
-        let before = files::Optional::optional(files::read(&handle.file, files::MIB))?;
+        let before = files::read(&handle.file, MIB).optional()?;
         Ok(Self { status: handle.status().ok(), handle, text, before, log_folder })
     }
 
@@ -99,10 +100,15 @@ impl Fresh {
         self.before.as_deref() == Some(self.text.as_bytes())
     }
 
+    /// Whether the supervisor runs it and would after a reboot, or cannot be asked.
+    pub fn is_running(&self) -> bool {
+        self.status.as_ref().is_none_or(|status| status.is_enabled && status.is_up())
+    }
+
     /// Writes the definition and has it start with the machine.
     pub fn write(&self, install: &Install) -> Repair {
-        let (class, verb) =
-            if self.before.is_some() { (Class::Aggressive, "Replace") } else { (Class::Service, "Install") };
+        let is_replacement = self.before.is_some() && !self.is_in_place();
+        let (class, verb) = if is_replacement { (Class::Aggressive, "Replace") } else { (Class::Service, "Install") };
         Repair::new(class, format!("{verb} {}", self.handle.name), self.actions(install))
     }
 
@@ -117,28 +123,42 @@ impl Fresh {
     pub(super) fn starting(&self, install: &Install) -> Vec<Action> {
         let Some(status) = &self.status else { return Vec::new() };
         let verbs = control::start_verbs(&self.handle, &Status { is_enabled: true, is_stale: false, ..status.clone() });
-        let undone = on_undo(self.handle.commands(Verb::Stop)).filter(|_| self.before.is_none());
-        verbs
-            .iter()
-            .flat_map(|verb| run(&self.handle, *verb))
-            .chain(undone)
-            .chain([control::await_healthy(install)])
-            .collect()
+        let must_stop_on_undo = match self.handle.supervisor.kind() {
+            // The undo of the unit itself stops it.
+            Kind::Systemd => false,
+            Kind::Launchd => status.state == State::NotLoaded,
+            Kind::Schtasks => !status.is_up(),
+        };
+        let mut actions = Vec::new();
+        for verb in verbs {
+            let inverse = if must_stop_on_undo { self.handle.commands(Verb::Stop) } else { Vec::new() };
+            actions.extend(reversibly(&self.handle, verb, inverse));
+        }
+        actions.push(control::await_healthy(install));
+        actions
     }
 
     pub(super) fn actions(&self, install: &Install) -> Vec<Action> {
         let handle = &self.handle;
-        let folder = self.log_folder.clone().filter(|folder| !folder.is_dir()).map(|path| Action::CreateDir { path });
-        let write = Action::write(&handle.file, Content::text(&self.text), self.before.clone());
-        let mut actions = reloading(handle, self.status.is_some(), folder.into_iter().chain([write]));
+        let mut changes = Vec::new();
+        changes
+            .extend(self.log_folder.clone().filter(|folder| !folder.is_dir()).map(|path| Action::CreateDir { path }));
+        if !self.is_in_place() {
+            changes.push(Action::write(&handle.file, Content::text(&self.text), self.before.clone()));
+        }
+        // Whoever starts it later, it must not outlive its file.
+        if handle.supervisor.kind() == Kind::Systemd && self.before.is_none() && self.status.is_some() {
+            changes.extend(on_undo(handle.commands(Verb::Stop)));
+        }
+        let mut actions = reloading(handle, self.status.is_some(), changes);
         match (handle.supervisor.kind(), &self.status) {
             (Kind::Schtasks, Some(status)) => {
                 let before = (status.state != State::NotLoaded).then(|| Task::export(&handle.name)).flatten();
                 let xml = schtasks::task("OpenClaw Gateway", &task_user(), &text(&handle.file));
-                actions.extend(edits::register(install, &handle.name, &xml, before.as_ref()));
+                actions.extend(task::register(install, &handle.name, &xml, before.as_ref()));
             }
             (Kind::Systemd, Some(status)) if !status.is_enabled => {
-                actions.extend(reversibly(handle, Verb::Enable, Verb::Disable))
+                actions.extend(reversibly(handle, Verb::Enable, handle.commands(Verb::Disable)))
             }
             // launchd remembers a disabled label for ever, so undo must not leave one behind.
             (Kind::Launchd, Some(_)) => actions.extend(run(handle, Verb::Enable)),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use openclaw::Install;
 use openclaw::files::{self, MIB, Optional};
+use openclaw::service::systemd::time_span;
 use openclaw::service::{self, GUARD, Kind, Service};
 use service_templates::{GUARD_SECONDS, launchd, schtasks, systemd};
 
@@ -15,22 +16,14 @@ const SKIPPED: [&str; 4] = ["service", "gateway", "sandbox", "install"];
 
 /// Has `program`, which is this one, run before `service` starts. `None` if it does already.
 pub fn guard(install: &Install, service: &Service, program: &Path) -> Result<Option<Repair>, files::Error> {
-    let profile = install.paths.profile.iter().flat_map(|profile| ["--profile", profile.as_str()]);
-    let words =
-        ["--non-interactive"].into_iter().chain(profile).chain(SKIPPED.iter().flat_map(|family| ["--skip", family]));
-    let words: Vec<_> = [program.to_string_lossy().into_owned()].into_iter().chain(words.map(str::to_owned)).collect();
+    let program = program.to_string_lossy();
+    let mut words = vec![&*program, "--non-interactive"];
+    words.extend(install.paths.profile_arguments());
+    words.extend(SKIPPED.into_iter().flat_map(|family| ["--skip", family]));
+    let words: Vec<_> = words.into_iter().map(str::to_owned).collect();
     let writes = match service.kind() {
         Kind::Systemd => {
-            // Past the unit's own time limit, systemd would fail the start along with the guard.
-            let seconds =
-                service.setting("Service.TimeoutStartSec").and_then(|limit| service::systemd::time_span(&limit.value));
-            let seconds =
-                seconds.map(|limit| limit.as_secs() * 2 / 3).filter(|seconds| *seconds > 0).unwrap_or(u64::MAX);
-            let timeout = ["/usr/bin/timeout", "/bin/timeout"].into_iter().find(|path| Path::new(path).is_file());
-            let limit = timeout.map(|path| {
-                [path.to_owned(), "-s".into(), "KILL".into(), seconds.min(GUARD_SECONDS.into()).to_string()]
-            });
-            let text = systemd::guard(&limit.into_iter().flatten().chain(words).collect::<Vec<_>>());
+            let text = systemd::guard(&[time_limit(service), words].concat());
             let before = files::read(&drop_in(service), MIB).optional()?;
             let is_new = before.as_deref() != Some(text.as_bytes());
             Vec::from_iter(is_new.then(|| Action::write(drop_in(service), Content::text(text), before)))
@@ -51,6 +44,15 @@ pub fn unguard(install: &Install, service: &Service) -> Result<Option<Repair>, f
         }
     };
     Ok(repair(install, service, "Remove the guard", writes))
+}
+
+/// The words that end the guard before the unit's own time limit, at which systemd would fail the start too.
+fn time_limit(service: &Service) -> Vec<String> {
+    let of_unit = service.setting("Service.TimeoutStartSec").and_then(|limit| time_span(&limit.value));
+    let share = of_unit.map(|limit| limit.as_secs().saturating_mul(2) / 3).filter(|seconds| *seconds > 0);
+    let seconds = share.unwrap_or(u64::MAX).min(GUARD_SECONDS.into()).to_string();
+    let timeout = ["/usr/bin/timeout", "/bin/timeout"].into_iter().find(|path| Path::new(path).is_file());
+    timeout.into_iter().flat_map(|timeout| [timeout, "-s", "KILL", &seconds]).map(str::to_owned).collect()
 }
 
 fn drop_in(service: &Service) -> PathBuf {

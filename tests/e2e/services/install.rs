@@ -5,8 +5,8 @@ use serde_json::json;
 use super::machine::{Machine, UNIT, stock, stock_unit};
 use super::mock::TOKEN;
 
-const OLD: &str = ".config/systemd/user/clawdbot-gateway.service";
-const OLD_UNIT: &str = "[Service]\nExecStart=/home/alex/node/bin/node /home/alex/lib/node_modules/clawdbot/dist/entry.js gateway --port 1234\n\
+pub const OLD: &str = ".config/systemd/user/clawdbot-gateway.service";
+pub const OLD_UNIT: &str = "[Service]\nExecStart=/home/alex/node/bin/node /home/alex/lib/node_modules/clawdbot/dist/entry.js gateway --port 18789\n\
                         Environment=CLAWDBOT_STATE_DIR=/home/alex/.clawdbot MY_SETTING=7\nEnvironmentFile=-%h/my.env\n";
 
 #[test]
@@ -24,7 +24,7 @@ fn install_writes_the_unit_starts_it_and_can_be_undone() {
     machine.run("gateway install --force").exits(0).says("already");
 
     machine.run("undo").exits(0);
-    assert_eq!(machine.calls(), ["stop openclaw-gateway.service", "disable openclaw-gateway.service", "daemon-reload"]);
+    assert_eq!(machine.calls(), ["disable openclaw-gateway.service", "stop openclaw-gateway.service", "daemon-reload"]);
     assert!(!machine.path(".config").exists());
 }
 
@@ -85,7 +85,7 @@ fn a_profile_gets_a_service_of_its_own_which_is_not_extra() {
 #[test]
 fn a_legacy_service_is_replaced_on_the_current_port_with_its_own_variables() {
     let machine = Machine::systemd("2026.6.35");
-    let (_gateway, before) = (machine.gateway(), machine.define(OLD, OLD_UNIT));
+    let (_gateway, before) = (machine.gateway(), machine.define(OLD, &OLD_UNIT.replace("18789", "1234")));
     machine.write("sim/clawdbot-gateway.service.on", "");
     machine.run("--repair --only service,gateway").exits(0).says("is healthy");
     let unit = machine.read(UNIT);
@@ -93,7 +93,9 @@ fn a_legacy_service_is_replaced_on_the_current_port_with_its_own_variables() {
         assert!(unit.contains(line), "{line} in {unit}");
     }
     assert!(!machine.path(OLD).exists() && !unit.contains("CLAWDBOT"));
-    assert_eq!(machine.calls()[..2], ["stop clawdbot-gateway.service", "disable clawdbot-gateway.service"]);
+    let calls: Vec<_> = machine.calls().into_iter().filter(|call| call != "daemon-reload").collect();
+    let expected = ["stop clawdbot", "enable openclaw", "start openclaw", "disable clawdbot"];
+    assert_eq!(calls, expected.map(|call| format!("{call}-gateway.service")));
 
     machine.run("undo").exits(0);
     assert_eq!((machine.read(OLD), machine.path(UNIT).exists()), (before, false));
@@ -147,4 +149,16 @@ fn a_second_gateway_is_extra_and_other_services_of_the_product_are_not() {
     ];
     assert_eq!(machine.diagnose_with("service/extra", "--deep"), expected);
     machine.run("--deep --only service/extra").says("systemctl --user disable assistant.service");
+}
+
+#[test]
+fn a_legacy_unit_that_is_a_link_comes_back_on_undo() {
+    let machine = Machine::systemd("2026.6.35");
+    machine.define(UNIT, &stock_unit());
+    let text = machine.define("dotfiles/clawdbot-gateway.service", OLD_UNIT);
+    machine.link(OLD, machine.path("dotfiles/clawdbot-gateway.service"));
+    machine.run("--repair --only service/legacy").exits(0);
+    assert!(!machine.path(OLD).is_symlink());
+    machine.run("undo").exits(0);
+    assert_eq!(machine.read(OLD), text);
 }

@@ -17,11 +17,14 @@ pub const RELEASES: [&str; 3] = ["2026.2.12", "2026.6.35", "2026.9.6"];
 
 /// After systemctl(1). `sim/NAME.show` overrides what it shows of a unit.
 const SYSTEMCTL: &str = r#"
-cd "$HOME/sim"; shift; verb=$1; unit=$2
+cd "$HOME/sim"; shift; verb=$1; unit=${2##*/}; file=$HOME/.config/systemd/user/$unit
+case $verb:$2 in enable:/*) ln -sf "$2" "$file" ;; esac
+[ -e "$file" ] || file=$HOME/system/$unit
+[ -e "$file" ] || [ $verb = show ] || [ -z "$unit" ] || { echo "Unit $unit not found." >&2; exit 5; }
 case $verb in
   show)
     cat "$unit.show" 2>/dev/null
-    if [ -e "$HOME/.config/systemd/user/$unit" ] || [ -e "$HOME/system/$unit" ]; then echo LoadState=loaded; else echo LoadState=not-found; fi
+    if [ -e "$file" ]; then echo LoadState=loaded; else echo LoadState=not-found; fi
     if [ -e "$unit.on" ]; then printf 'ActiveState=active\nSubState=running\nMainPID=%s\n' "$(cat pid)"; else printf 'ActiveState=inactive\nSubState=dead\nMainPID=0\n'; fi
     if [ -e "$unit.disabled" ]; then echo UnitFileState=disabled; else echo UnitFileState=enabled; fi
     exit ;;
@@ -29,9 +32,18 @@ case $verb in
   start | restart) [ -e broken ] || { touch "$unit.on"; rm -f "$unit.show"; }; [ ! -e broken ] || cp broken "$unit.show" ;;
   stop) rm -f "$unit.on" ;;
   enable) rm -f "$unit.disabled" ;;
-  disable) touch "$unit.disabled" ;;
+  disable) touch "$unit.disabled"; [ ! -L "$file" ] || rm "$file" ;;
 esac
 echo "$*" >>calls"#;
+
+/// After loginctl(1).
+pub const LOGINCTL: &str = r#"
+cd "$HOME/sim"
+case $1 in
+  enable-linger) touch linger ;;
+  disable-linger) rm -f linger ;;
+  *) [ -e linger ] && echo Linger=yes || { echo "Failed to get user: User ID 1000 is not logged in or lingering" >&2; exit 1; } ;;
+esac"#;
 
 /// After launchctl(1). `sim/print` is what it prints of a loaded job.
 const LAUNCHCTL: &str = r#"
@@ -152,6 +164,10 @@ impl Machine {
         Mock { switch: Some(self.path(self.switch)), ..Mock::default() }.listen(self.port)
     }
 
+    pub fn into_home(self) -> Home {
+        self.home
+    }
+
     pub fn start(&self) {
         self.write(self.switch, "");
     }
@@ -166,7 +182,7 @@ impl Machine {
     /// The system's units are those in `system/`, never this machine's own.
     pub fn command(&self, args: &str) -> Command {
         let mut command = self.home.command(args);
-        command.env("SYSTEMD_UNIT_PATH", self.path("system"));
+        command.env("SYSTEMD_UNIT_PATH", self.path("system")).env_remove("OPENCLAW_GATEWAY_PORT");
         command
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::machine::{Machine, UNIT, stock_unit};
+use super::machine::{LOGINCTL, Machine, UNIT, stock_unit};
 use super::mock::{Manner, Mock};
 
 const SHOW: &str = "sim/openclaw-gateway.service.show";
@@ -131,11 +131,7 @@ fn a_disabled_service_is_enabled_and_lingering_turned_on_and_both_are_undone() {
     let machine = installed();
     machine.start();
     machine.write("sim/openclaw-gateway.service.disabled", "");
-    machine.stand_in(
-        "loginctl",
-        r#"cd "$HOME/sim"; case $1 in enable-linger) touch linger ;; disable-linger) rm linger ;;
-           *) [ -e linger ] && echo Linger=yes || { echo "Failed to get user: User ID 1000 is not logged in or lingering" >&2; exit 1; } ;; esac"#,
-    );
+    machine.stand_in("loginctl", LOGINCTL);
     machine.finds(
         "service",
         &["warning: the gateway stops when you log out", "warning: openclaw-gateway.service is disabled"],

@@ -173,6 +173,7 @@ fn a_stale_token_is_named_with_the_one_that_wins_and_is_never_shown() {
     ] {
         let (machine, before) = with_unit(&stock_unit().replace("\n\n[Install]", &format!("\n{written}\n[Install]")));
         machine.run("--only service/supervisor").says("gateway.auth.token").says("the config wins").never_says(STALE);
+        machine.finds("auth/gateway-token", &[]);
         machine.run(&format!("{REPAIR} --dry-run")).never_says(STALE).never_says(TOKEN);
         machine.run(REPAIR).exits(0).never_says(STALE);
         assert_eq!(machine.read(UNIT), before.replace(&written, left));

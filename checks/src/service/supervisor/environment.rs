@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use openclaw::env::Env;
 use openclaw::gateway::auth;
 use openclaw::service::{Kind, Service, Variable};
-use openclaw::env::Env;
 use openclaw::{Install, files};
 use repairs::service::{Edits, search_path};
 

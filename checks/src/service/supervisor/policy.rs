@@ -8,7 +8,8 @@ use openclaw::release::Version;
 use openclaw::service::schtasks::Task;
 use openclaw::service::systemd::time_span;
 use openclaw::service::{Kind, Service};
-use repairs::service::{Edits, release};
+use repairs::service::{Edits, edit_task, release};
+use repairs::{Class, Repair};
 
 use super::Fault;
 use crate::{Finding, Severity};
@@ -119,8 +120,8 @@ pub fn task_findings(install: &Install, service: &Service) -> Vec<Finding> {
     let wrong: Vec<_> = WANTED.into_iter().filter(|(name, wanted, _)| is_wrong(name, wanted)).collect();
     let edits: Edits =
         wrong.iter().filter_map(|(name, wanted, _)| Edits::set_task_setting(&task, name, wanted)).collect();
-    let repair =
-        edits.task_repair(install, &task, service.name(), "Lift the scheduler's limits on the gateway").shared();
+    let actions = edit_task(install, service.name(), &task, &edits);
+    let repair = Repair::new(Class::Service, "Lift the scheduler's limits on the gateway", actions).shared();
     let severity = if install.release() >= UNLIMITED_TASKS { Severity::Warning } else { Severity::Info };
     let limits = wrong.iter().map(|(.., message)| Finding::new(severity, *message).repair(repair.clone()));
     let is_triggered = ["Triggers.LogonTrigger", "Triggers.BootTrigger"].iter().any(|key| task.setting(key).is_some());
