@@ -1,7 +1,7 @@
 use openclaw::Install;
 use repairs::state::legacy_layout::{self, Relocation};
-use repairs::{Class, Repair};
 
+use super::unimported;
 use crate::{Check, Finding, Outcome};
 
 pub const CHECK: Check = Check {
@@ -11,7 +11,8 @@ pub const CHECK: Check = Check {
     why: "The first releases kept them at the top of the state folder. Left there, chats lose their history and logins are not found.",
     repair: "Moves them under the default agent and the default WhatsApp account, and updates session keys and transcript \
              paths. A file whose name is taken is kept beside the other, with `.legacy` in its name. For SQLite it runs \
-             the installed release's own import under a snapshot, with the gateway stopped, and keeps the config as it was.",
+             the installed release's own import under a snapshot; the config only changes where it names a login that the \
+             import has renamed. Nothing moves while the gateway runs.",
     run,
 };
 
@@ -24,24 +25,24 @@ fn run(install: &Install) -> Outcome {
         ("WhatsApp credentials", legacy_layout::whatsapp_login(install)),
     ];
     let finding = |(kind, planned)| match planned {
-        Ok(relocation) => Option::map(relocation, |relocation| movable(kind, relocation)),
-        Err(legacy_layout::Error::InUse(why)) => Some(
-            Finding::warning(format!("the old {kind} cannot be moved while {why}")).hint("stop it, then run again"),
-        ),
+        Ok(relocation) => Option::map(relocation, |relocation| movable(install, kind, relocation)),
         Err(error) => Some(
             Finding::warning(format!("the old {kind} cannot be moved: {error}"))
                 .hint("mend that file or move it aside, then run again"),
         ),
     };
-    Ok(kinds.into_iter().filter_map(finding).chain(super::unimported::findings(install)).collect())
+    let mut findings: Vec<_> = kinds.into_iter().filter_map(finding).collect();
+    findings.extend(unimported::findings(install));
+    findings.extend(unimported::aftermath(install));
+    Ok(findings)
 }
 
-fn movable(kind: &str, Relocation { from, to, actions, set_aside }: Relocation) -> Finding {
+fn movable(install: &Install, kind: &str, Relocation { from, to, actions, set_aside, .. }: Relocation) -> Finding {
+    let finding = Finding::warning(format!("{kind} are still in their old place")).in_file(from);
     let kept = match set_aside.as_slice() {
         [] => String::new(),
         [one] => format!(", keeping what collides as {}", one.display()),
         many => format!(", keeping {} files that collide under .legacy names", many.len()),
     };
-    let repair = Repair::new(Class::Safe, format!("Move the {kind} to {}{kept}", to.display()), actions);
-    Finding::warning(format!("{kind} are still in their old place")).in_file(from).repair(repair)
+    finding.once_idle(install, format!("Move the {kind} to {}{kept}", to.display()), actions)
 }

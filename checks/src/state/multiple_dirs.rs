@@ -3,14 +3,13 @@ use std::path::{Path, PathBuf};
 use openclaw::paths::{CONFIG_NAMES, Paths, STATE_DIR};
 use openclaw::process::quote;
 use openclaw::{Install, files};
-use repairs::state::{in_use, old_name};
-use repairs::{Class, Repair};
+use repairs::state::old_name;
 
 use crate::{Check, Finding, Outcome};
 
 pub const CHECK: Check = Check {
     id: "state/multiple-dirs",
-    what: "There is one state folder, and it is not under an earlier name such as `.clawdbot` or `.moltbot`.",
+    what: "There is one state folder, and neither it nor the config is under an earlier name such as `.clawdbot` or `.moltbot`.",
     why: "With two, a shell and a service may each use their own, and history and logins split between them.",
     repair: "Moves the old folder to `.openclaw` and leaves a link behind. It overwrites nothing, never merges two \
              installs that each have a config, and waits until the gateway is stopped.",
@@ -25,6 +24,7 @@ fn run(install: &Install) -> Outcome {
         // A profile is a second install on purpose.
     } else if !paths.state_overridden {
         findings.extend(old_name::old_folders(paths).iter().map(|old| old_folder(install, old)));
+        findings.extend(old_config(install));
     } else if is_other_install(&default, paths) {
         findings.push(
             Finding::warning("OPENCLAW_STATE_DIR points elsewhere, but the default state folder is in use too")
@@ -55,13 +55,16 @@ fn old_folder(install: &Install, old: &Path) -> Finding {
             ));
     }
     let finding = Finding::warning("the state is in a folder with one of OpenClaw's earlier names").in_file(old);
-    match in_use::require_idle(install) {
-        Ok(guard) => {
-            let summary = format!("Move it to {}, and leave a link behind", paths.home.join(STATE_DIR).display());
-            finding.repair(Repair::new(Class::Safe, summary, [guard].into_iter().chain(actions)))
-        }
-        Err(in_use) => finding.hint(format!("{in_use}; stop it, then run `clawdoctor --repair`")),
-    }
+    let summary = format!("Move it to {}, and leave a link behind", paths.home.join(STATE_DIR).display());
+    finding.once_idle(install, summary, actions)
+}
+
+fn old_config(install: &Install) -> Option<Finding> {
+    let paths = &install.paths;
+    let is_in_place = paths.config.parent() == Some(&paths.home.join(STATE_DIR)) && paths.config.is_file();
+    let actions = Some(old_name::rename_config(&paths.config)).filter(|actions| is_in_place && !actions.is_empty())?;
+    let finding = Finding::warning("the config has one of OpenClaw's earlier names").in_file(&paths.config);
+    Some(finding.once_idle(install, format!("Rename it to {}, and leave a link behind", CONFIG_NAMES[0]), actions))
 }
 
 fn is_other_install(folder: &Path, paths: &Paths) -> bool {

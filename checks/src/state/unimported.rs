@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use openclaw::logins::{self, Format};
 use openclaw::sqlite::{self, Database};
 use openclaw::{Install, files, sessions};
+use repairs::auth::renamed_logins;
 use repairs::state::in_use;
 use repairs::state::sqlite_import::{self, Scope};
 use repairs::{Action, Class, Repair};
@@ -39,28 +39,19 @@ pub(super) fn findings(install: &Install) -> Vec<Finding> {
         Ok(ready) => ready,
         Err(hint) => return of_sessions.chain(of_logins).map(|finding| finding.hint(&hint)).collect(),
     };
-    let repair =
-        |class, summary: &str, hand_off| Repair::new(class, summary, [guard.clone(), Action::HandOff(hand_off)]);
-    let narrow = || {
-        repair(
-            Class::Safe,
-            "Have OpenClaw import the sessions",
-            sqlite_import::hand_off(install, package, Scope::Sessions),
-        )
-        .shared()
+    let repair = |class, summary: &str, scope| {
+        Repair::new(class, summary, [guard.clone()].into_iter().chain(sqlite_import::actions(install, package, scope)))
     };
-    let whole = || sqlite_import::hand_off(install, package, Scope::Everything);
+    let narrow = || repair(Class::Safe, "Have OpenClaw import the sessions", Scope::Sessions).shared();
 
-    let (for_sessions, for_logins): (Arc<Repair>, _) = if of_logins.is_empty() {
+    let (for_sessions, for_logins) = if of_logins.is_empty() {
         (narrow(), None)
     } else if would_spend_a_token(install) {
-        // With no snapshot, no undo can bring the spent token back.
         let summary = "Have OpenClaw import the logins and refresh those that are due, which cannot be undone";
-        let unwatched = repairs::HandOff { watched: Vec::new(), ..whole() };
-        (narrow(), Some(repair(Class::Attended, summary, unwatched).irreversible().shared()))
+        (narrow(), Some(without_snapshot(repair(Class::Attended, summary, Scope::Everything)).shared()))
     } else {
-        let both =
-            repair(Class::Safe, "Have OpenClaw import its old files, and keep the config as it is", whole()).shared();
+        let summary = "Have OpenClaw import its old files, and keep the config as it is";
+        let both = repair(Class::Safe, summary, Scope::Everything).shared();
         (both.clone(), Some(both))
     };
     let hint =
@@ -70,13 +61,41 @@ pub(super) fn findings(install: &Install) -> Vec<Finding> {
     of_sessions.chain(of_logins).map(|finding| finding.hint(hint)).collect()
 }
 
+/// So that no undo can bring a spent token back.
+fn without_snapshot(mut repair: Repair) -> Repair {
+    for action in &mut repair.actions {
+        if let Action::HandOff(hand_off) = action {
+            hand_off.watched.clear();
+        }
+    }
+    repair.irreversible()
+}
+
+/// What an import leaves to be done.
+pub(super) fn aftermath(install: &Install) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let (Ok(config), Some(renaming)) = (install.config(), renamed_logins::plan(install)) {
+        let repair =
+            Repair::edit(Class::Safe, "Name the logins as OpenClaw's store now does", &renaming.draft).shared();
+        findings.extend(renaming.ids.iter().map(|(old, new)| {
+            let message = format!("the config still names the login {old}, which OpenClaw has renamed to {new}");
+            Finding::warning(message).at(config, "auth").repair(repair.clone())
+        }));
+    }
+    if let Some((copy, removals)) = sqlite_import::leftovers(&install.paths) {
+        let finding = Finding::warning("an import that was interrupted has left a copy of the config").in_file(copy);
+        findings.push(finding.repair(Repair::new(Class::Safe, "Remove the copy of the config", removals)));
+    }
+    findings
+}
+
 /// The first action of a hand-off, or what has to happen before one.
 fn guard(install: &Install) -> Result<Action, String> {
     // OpenClaw may put an empty database in the place of one that it cannot open.
     if databases::problems(install).iter().any(|finding| finding.severity == Severity::Error) {
         return Err("first mend what `state/databases` reports".to_owned());
     }
-    in_use::require_idle(install).map_err(|in_use| format!("{in_use}; stop it, then run `clawdoctor --repair`"))
+    in_use::require_idle(install).map_err(|in_use| in_use.hint())
 }
 
 fn session_indexes(install: &Install) -> Vec<PathBuf> {

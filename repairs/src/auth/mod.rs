@@ -3,5 +3,6 @@
 pub mod gateway_token;
 mod lock;
 mod refresh;
+pub mod renamed_logins;
 
 pub use refresh::{Encoding, Provider, Refresh};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use openclaw::{Install, gateway, sqlite};
 
+use super::legacy_layout;
 use crate::Action;
 
 #[derive(Debug, thiserror::Error)]
@@ -14,20 +15,28 @@ pub enum InUse {
     Gateway,
 }
 
-/// Fails if another process has one of these databases open.
-pub fn require_closed(databases: &[PathBuf]) -> Result<(), InUse> {
-    let held = databases.iter().find_map(|database| Some((database.clone(), sqlite::holder(database)?)));
-    held.map_or(Ok(()), |(database, holder)| Err(InUse::Database { database, holder }))
+impl InUse {
+    pub fn hint(&self) -> String {
+        format!("{self}; stop it, then run `clawdoctor --repair`")
+    }
 }
 
-/// A first action that looks once more: a prompt may have waited for minutes.
-pub fn still_closed(databases: Vec<PathBuf>) -> Action {
-    Action::task("make sure that no database is in use", move || Ok(require_closed(&databases).map(|()| Vec::new())?))
-}
-
-/// Fails while the install is in use; else gives [`still_closed`] for all its databases.
+/// Fails while the install is in use. Else it gives a first action that looks once more: a prompt may wait for minutes.
 pub fn require_idle(install: &Install) -> Result<Action, InUse> {
-    let databases: Vec<_> = sqlite::databases(install).into_iter().map(|(_, path)| path).collect();
-    require_closed(&databases)?;
-    if gateway::is_running(install) { Err(InUse::Gateway) } else { Ok(still_closed(databases)) }
+    look(install)?;
+    let install = install.reopen();
+    Ok(Action::task("make sure that the gateway is stopped and no database is in use", move || {
+        look(&install.reopen())?;
+        Ok(Vec::new())
+    }))
+}
+
+fn look(install: &Install) -> Result<(), InUse> {
+    let current = sqlite::databases(install).into_iter().map(|(_, path)| path);
+    for database in current.chain(legacy_layout::old_databases(&install.paths)) {
+        if let Some(holder) = sqlite::holder(&database) {
+            return Err(InUse::Database { database, holder });
+        }
+    }
+    if gateway::is_running(install) { Err(InUse::Gateway) } else { Ok(()) }
 }

@@ -1,101 +1,28 @@
 //! Moving files from where the single-agent releases kept them to where the gateway now looks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use openclaw::config::parse_value;
-use openclaw::files::{self, MIB, Optional};
+use openclaw::files::{self, Optional};
+use openclaw::paths::Paths;
+use openclaw::sessions::INDEX_FILE;
 use openclaw::{Install, sqlite};
 use serde_json::Value;
 
-use super::in_use::{self, InUse};
+pub use super::relocation::Relocation;
 use super::session_index::{self, Index, Keys};
 use crate::{Action, Content, Replaces};
 
-const INDEX: &str = "sessions.json";
-
-/// One kind of file that is in its old place.
-#[derive(Debug)]
-pub struct Relocation {
-    pub from: PathBuf,
-    pub to: PathBuf,
-    pub actions: Vec<Action>,
-    /// Old files whose name was taken, where they are kept instead.
-    pub set_aside: Vec<PathBuf>,
-}
+/// Where the first releases kept the one agent's logins and models.
+const AGENT_FOLDER: &str = "agent";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Read(#[from] files::Error),
-    #[error(transparent)]
-    InUse(#[from] InUse),
     #[error("{} is not a session index: {why}", path.display())]
     Index { path: PathBuf, why: String },
-}
-
-impl Relocation {
-    /// `None` where the old name is only a link to the new place.
-    fn between(from: PathBuf, to: PathBuf) -> Option<Self> {
-        (from.is_dir() && files::resolve(&from) != files::resolve(&to)).then(|| Self {
-            from,
-            to,
-            actions: Vec::new(),
-            set_aside: Vec::new(),
-        })
-    }
-
-    /// Moves one entry of the old folder, and gives its new path. A name that is taken is never overwritten.
-    fn take(&mut self, old: &Path) -> PathBuf {
-        let mut new = self.to.join(old.file_name().unwrap_or_default());
-        if files::occupied(&new) {
-            let bytes = |path| files::read(path, 64 * MIB).ok();
-            if let Some(same) = bytes(old).filter(|old| bytes(&new).as_ref() == Some(old) && !new.is_symlink()) {
-                self.actions.push(Action::Remove { path: old.to_owned(), was: Replaces::Bytes(same) });
-                return new;
-            }
-            new = beside(&new);
-            self.set_aside.push(new.clone());
-        }
-        // A relative link would lead elsewhere from the new folder.
-        if old.read_link().is_ok_and(|target| target.is_relative()) {
-            self.actions.push(Action::Symlink { path: new.clone(), target: files::resolve(old) });
-            self.actions.push(Action::Remove { path: old.to_owned(), was: Replaces::Anything });
-        } else {
-            self.actions.push(Action::Move { from: old.to_owned(), to: new.clone() });
-        }
-        new
-    }
-
-    /// Moves a database and its sidecars under one name, so that no log ever meets another's database.
-    fn take_database(&mut self, old: &Path) {
-        let mut new = self.to.join(old.file_name().unwrap_or_default());
-        if !sqlite::family(&new).is_empty() {
-            new = beside(&new);
-            self.set_aside.push(new.clone());
-        }
-        let members =
-            sqlite::family_names(old).zip(sqlite::family_names(&new)).filter(|(from, _)| files::occupied(from));
-        self.actions.extend(members.map(|(from, to)| Action::Move { from, to }));
-    }
-
-    fn remove_old_folder(mut self) -> Self {
-        self.actions.push(Action::Remove { path: self.from.clone(), was: Replaces::Anything });
-        self
-    }
-}
-
-/// A free name next to `taken`: `a.jsonl` gives `a.legacy.jsonl`, then `a.legacy-2.jsonl`.
-fn beside(taken: &Path) -> PathBuf {
-    let extension = taken.extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default();
-    let name = |number| {
-        taken.with_extension(if number == 1 {
-            format!("legacy{extension}")
-        } else {
-            format!("legacy-{number}{extension}")
-        })
-    };
-    (1_u32..).map(name).find(|path| !files::occupied(path)).unwrap_or_default()
 }
 
 /// `sessions/` goes to the default agent, and its index is merged into that agent's.
@@ -105,25 +32,22 @@ pub fn sessions(install: &Install) -> Result<Option<Relocation>, Error> {
         return Ok(None);
     };
     let session = &install.settings()["session"];
-    let in_use = session["store"].as_str().is_some_and(|store| install.paths.expand(store).starts_with(&plan.from));
+    let is_chosen = session["store"].as_str().is_some_and(|store| install.paths.expand(store).starts_with(&plan.from));
+    let is_history =
+        |path: &PathBuf| path.ends_with(INDEX_FILE) || path.extension().is_some_and(|kind| kind == "jsonl");
     let entries = files::list(&plan.from)?;
-    if in_use
-        || !entries.iter().any(|path| path.ends_with(INDEX) || path.extension().is_some_and(|kind| kind == "jsonl"))
-    {
+    if is_chosen || !entries.iter().any(is_history) {
         return Ok(None);
     }
 
     let mut renamed = HashMap::new();
-    for old in entries.iter().filter(|path| !path.ends_with(INDEX)) {
+    for old in entries.iter().filter(|path| !path.ends_with(INDEX_FILE)) {
         let new = plan.take(old);
-        renamed.extend(
-            old.file_name()
-                .zip(new.file_name())
-                .filter(|(old, new)| old != new)
-                .map(|(old, new)| (old.to_owned(), new.to_owned())),
-        );
+        if let Some((old, new)) = old.file_name().zip(new.file_name()).filter(|(old, new)| old != new) {
+            renamed.insert(old.to_owned(), new.to_owned());
+        }
     }
-    let (old_path, new_path) = (plan.from.join(INDEX), plan.to.join(INDEX));
+    let (old_path, new_path) = (plan.from.join(INDEX_FILE), plan.to.join(INDEX_FILE));
     if let Some((old_bytes, old)) = read_index(&old_path)? {
         let (new_bytes, index) = read_index(&new_path)?.unzip();
         let mut index = index.unwrap_or_default();
@@ -132,20 +56,17 @@ pub fn sessions(install: &Install) -> Result<Option<Relocation>, Error> {
         let superseded = session_index::merge(&mut index, old, &keys, &renamed);
         let json = |index: Index| Content::Opaque(format!("{:#}\n", Value::Object(index)).into_bytes());
         if !superseded.is_empty() {
-            plan.set_aside.push(beside(&new_path));
-            plan.actions.push(Action::write(beside(&new_path), json(superseded), Replaces::Nothing));
+            let aside = plan.beside(&new_path);
+            plan.actions.push(Action::write(aside, json(superseded), Replaces::Nothing));
         }
         plan.actions.push(Action::write(new_path, json(index), new_bytes));
-        plan.actions.push(Action::Remove {
-            was: if old_path.is_symlink() { Replaces::Anything } else { Replaces::Bytes(old_bytes) },
-            path: old_path,
-        });
+        plan.remove(&old_path, old_bytes);
     }
     Ok(Some(plan.remove_old_folder()))
 }
 
 fn read_index(path: &Path) -> Result<Option<(Vec<u8>, Index)>, Error> {
-    let Some(bytes) = files::read(path, 512 * MIB).optional()? else { return Ok(None) };
+    let Some(bytes) = files::read(path, sqlite::json::SIZE_LIMIT).optional()? else { return Ok(None) };
     let broken = |why: String| Error::Index { path: path.to_owned(), why };
     let text = files::decode(&bytes).ok_or_else(|| files::Error::new(path, files::Cause::NotUtf8))?;
     match parse_value(if text.trim().is_empty() { "{}" } else { &text }).map_err(|error| broken(error.to_string()))? {
@@ -156,7 +77,7 @@ fn read_index(path: &Path) -> Result<Option<(Vec<u8>, Index)>, Error> {
 
 /// `agent/`, with its logins and models, goes to the default agent.
 pub fn agent_folder(install: &Install) -> Result<Option<Relocation>, Error> {
-    let old = install.paths.state.join("agent");
+    let old = install.paths.state.join(AGENT_FOLDER);
     let overrides =
         ["OPENCLAW_AGENT_DIR", "PI_CODING_AGENT_DIR"].into_iter().filter_map(|name| install.env().get(name));
     let mut chosen = overrides
@@ -167,16 +88,22 @@ pub fn agent_folder(install: &Install) -> Result<Option<Relocation>, Error> {
     if entries.is_empty() || chosen.any(|folder| folder.starts_with(&plan.from)) {
         return Ok(None);
     }
-    let databases: Vec<_> =
-        entries.iter().filter(|path| path.extension().is_some_and(|kind| kind == "sqlite")).cloned().collect();
-    in_use::require_closed(&databases)?;
-    plan.actions.extend((!databases.is_empty()).then(|| in_use::still_closed(databases.clone())));
-    databases.iter().for_each(|database| plan.take_database(database));
-    let is_taken = |path: &PathBuf| {
-        databases.iter().flat_map(|database| sqlite::family_names(database)).any(|member| member == *path)
-    };
-    entries.iter().filter(|path| !is_taken(path)).for_each(|old| _ = plan.take(old));
+    let databases = old_databases(&install.paths);
+    let of_databases: HashSet<_> = databases.iter().flat_map(|database| sqlite::family_names(database)).collect();
+    for database in &databases {
+        plan.take_database(database);
+    }
+    for old in entries.iter().filter(|path| !of_databases.contains(*path)) {
+        plan.take(old);
+    }
     Ok(Some(plan.remove_old_folder()))
+}
+
+/// The databases in `agent/`.
+pub(super) fn old_databases(paths: &Paths) -> Vec<PathBuf> {
+    let mut entries = files::list(&paths.state.join(AGENT_FOLDER)).unwrap_or_default();
+    entries.retain(|path| path.extension().is_some_and(|kind| kind == "sqlite"));
+    entries
 }
 
 /// WhatsApp's keys go from `credentials/` to its default account. Other channels' files there stay.
@@ -194,13 +121,14 @@ pub fn whatsapp_login(install: &Install) -> Result<Option<Relocation>, Error> {
     // The keys of two logins must not mix, and the newer login is the one in use.
     let is_superseded = files::occupied(&account.join("creds.json"));
     if is_superseded {
-        plan.to = beside(&credentials.join("whatsapp"));
-        plan.set_aside.push(plan.to.clone());
+        plan.to = plan.beside(&credentials.join("whatsapp"));
     }
     let mut keys: Vec<_> = files::list(credentials)?.into_iter().filter(|path| is_whatsapp_key(path)).collect();
     // The gateway takes `creds.json` as the sign of a whole login, so it arrives last.
     keys.sort_by_key(|path| path.ends_with("creds.json"));
-    keys.iter().for_each(|old| _ = plan.take(old));
+    for old in &keys {
+        plan.take(old);
+    }
     Ok(Some(plan))
 }
 

@@ -33,20 +33,29 @@ pub fn adopt(paths: &Paths, old: &Path) -> Vec<Action> {
     let current = paths.home.join(STATE_DIR);
     let mut actions = Vec::new();
     if files::occupied(&current) {
-        for entry in own_entries(old) {
+        let mut entries = own_entries(old);
+        // While the config is there, a run that was cut short is taken up again.
+        entries.sort_by_key(|entry| *entry == paths.config);
+        for entry in entries {
             let name = entry.file_name().unwrap_or_default();
-            if !files::occupied(&current.join(name)) && !current.join(name).eq(&paths.clawdoctor()) {
-                actions.extend(move_and_link(&entry, current.join(name), Path::new("..").join(STATE_DIR).join(name)));
+            let new = current.join(name);
+            if !files::occupied(&new) && new != paths.clawdoctor() {
+                actions.extend(move_and_link(&entry, new, Path::new("..").join(STATE_DIR).join(name)));
             }
         }
     } else {
         actions.extend(move_and_link(old, current.clone(), STATE_DIR.into()));
     }
-    // The newest releases no longer look for the config under its earlier names.
-    let old_name =
-        paths.config.strip_prefix(old).ok().filter(|name| CONFIG_NAMES[1..].iter().any(|old| *name == Path::new(old)));
-    if let Some(name) = old_name.filter(|_| !actions.is_empty()) {
-        actions.extend(move_and_link(&current.join(name), current.join(CONFIG_NAMES[0]), CONFIG_NAMES[0].into()));
+    if !actions.is_empty() && paths.config.parent() == Some(old) {
+        actions.extend(rename_config(&current.join(paths.config.file_name().unwrap_or_default())));
     }
     actions
+}
+
+/// Gives a config its current name, if it has an earlier one: the newest releases no longer look for those.
+pub fn rename_config(config: &Path) -> Vec<Action> {
+    let [name, earlier @ ..] = CONFIG_NAMES;
+    let new = config.with_file_name(name);
+    let is_due = earlier.iter().any(|earlier| config.ends_with(earlier)) && !files::occupied(&new);
+    if is_due { move_and_link(config, new, name.into()).into() } else { Vec::new() }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use openclaw::access::Owner;
+use openclaw::access::{self, Owner};
 use openclaw::env::Origin;
 use openclaw::package::Package;
 use openclaw::paths::{CONFIG_NAMES, Paths};
@@ -12,7 +12,7 @@ use openclaw::process::Command;
 use openclaw::service::{self, Runtime};
 use openclaw::{Install, files, sessions};
 
-use crate::HandOff;
+use crate::{Action, Content, HandOff, Replaces};
 
 /// Gigabytes of history take a long time, and a kill half-way only wastes it.
 const DEADLINE: Duration = Duration::from_secs(60 * 60);
@@ -32,6 +32,44 @@ pub enum Scope {
     Everything,
 }
 
+/// The import. OpenClaw's whole doctor is given a copy of the config.
+///
+/// Putting the config back would not do: OpenClaw remembers the larger one that it wrote, takes ours for
+/// damaged at its next start, and replaces it with the `.bak`.
+pub fn actions(install: &Install, package: &Package, scope: Scope) -> Vec<Action> {
+    let (config, mut hand_off) = (&install.paths.config, hand_off(install, package, scope));
+    let can_be_rewritten = config.is_file() && config.parent().is_some_and(|folder| access::writable(folder).is_ok());
+    if scope == Scope::Sessions || !can_be_rewritten {
+        return vec![Action::HandOff(hand_off)];
+    }
+    let copy = copy_of_config(&install.paths);
+    hand_off.command = hand_off.command.env("OPENCLAW_CONFIG_PATH", &copy);
+    hand_off.kept.extend(with_backups(&copy));
+    vec![
+        Action::write(&copy, Content::CopyOf(config.clone()), Replaces::Anything),
+        Action::HandOff(hand_off),
+        Action::Remove { path: copy, was: Replaces::Anything },
+    ]
+}
+
+/// Beside the config, where its includes and plugins are found, and not named like one of its backups.
+fn copy_of_config(paths: &Paths) -> PathBuf {
+    paths.config.with_file_name(".clawdoctor-import.json")
+}
+
+fn with_backups(config: &Path) -> impl Iterator<Item = PathBuf> {
+    [config.to_owned()].into_iter().chain(BACKUPS.map(|ending| config.with_added_extension(ending)))
+}
+
+/// The copy of the config that a killed import has left, and the actions that remove it.
+pub fn leftovers(paths: &Paths) -> Option<(PathBuf, Vec<Action>)> {
+    let copy = Some(copy_of_config(paths)).filter(|copy| copy.is_file())?;
+    let mut left: Vec<_> = with_backups(&copy).filter(|path| path.is_file()).collect();
+    left.reverse();
+    Some((copy, left.into_iter().map(|path| Action::Remove { path, was: Replaces::Anything }).collect()))
+}
+
+/// OpenClaw's command for `scope`, with all that it may change.
 pub fn hand_off(install: &Install, package: &Package, scope: Scope) -> HandOff {
     let paths = &install.paths;
     let arguments: &[&str] = match scope {
@@ -58,10 +96,9 @@ pub fn hand_off(install: &Install, package: &Package, scope: Scope) -> HandOff {
     watched.dedup_by(|inner, outer| inner.starts_with(outer));
 
     let includes = install.config().into_iter().flat_map(|config| config.sources()).map(|source| source.path.clone());
-    let mut kept: Vec<_> = includes.chain([paths.config.clone(), paths.state.join(CONFIG_NAMES[0])]).collect();
+    let mut kept: Vec<_> = includes.chain([paths.state.join(CONFIG_NAMES[0])]).collect();
     // Its rewritten config must not push the user's own backups out, nor come back as one.
-    let backups = BACKUPS.iter().map(|suffix| paths.config.with_added_extension(suffix));
-    kept.extend(backups);
+    kept.extend(with_backups(&paths.config));
     kept.sort();
     kept.dedup();
     HandOff { command, watched, ignored, kept }

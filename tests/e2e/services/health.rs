@@ -86,6 +86,29 @@ fn credentials_come_from_wherever_the_gateway_takes_them() {
         json!({ "gateway": { "auth": { "token": { "source": "exec", "provider": "vault", "id": "MINE" } } } }),
     );
     machine.finds("gateway", &["info: the gateway at ws://127.0.0.1:PORT is up, but there is no token"]);
+    Ran::from(machine.command("--only gateway").env("OPENCLAW_GATEWAY_TOKEN", TOKEN)).says("is healthy");
+}
+
+#[test]
+fn a_service_is_not_asked_with_a_token_that_only_this_shell_has() {
+    let machine = Machine::systemd("2026.6.35");
+    machine.define(UNIT, &stock_unit());
+    machine.configure(json!({ "gateway": { "auth": { "mode": "token" } } }));
+    machine.write(".openclaw/.env", format!("OPENCLAW_GATEWAY_TOKEN={TOKEN}"));
+    machine.start();
+    let _gateway = machine.gateway();
+    Ran::from(machine.command("--only gateway").env("OPENCLAW_GATEWAY_TOKEN", "stale")).exits(0).says("is healthy");
+}
+
+#[test]
+fn old_files_stay_while_the_gateway_runs() {
+    let machine = Machine::bare("2026.2.12");
+    for file in ["sessions/a.jsonl", "agent/models.json", "credentials/creds.json"] {
+        machine.write(format!(".openclaw/{file}"), "{}");
+    }
+    let (_gateway, before) = (Mock::default().listen(machine.port), machine.tree());
+    machine.run("--repair --force --only state/legacy-layout").says("the gateway is running; stop it");
+    assert_eq!(machine.tree(), before);
 }
 
 #[test]

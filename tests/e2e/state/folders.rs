@@ -103,3 +103,25 @@ fn other_accounts_folders_are_mentioned() {
     let ran = Ran::from(homes.command("--json --only state/multiple-dirs").env("HOME", homes.path("home/one")));
     assert_found(&lines(&ran.findings(CHECK)), &[&["info", "home/two/.openclaw"]]);
 }
+
+#[test]
+fn a_name_that_is_set_aside_does_not_meet_one_that_moves_later() {
+    let home = home(JSON_ERA, json!({}));
+    for (file, text) in
+        [("sessions/a.jsonl", "1"), ("sessions/a.legacy.jsonl", "2"), ("agents/main/sessions/a.jsonl", "3")]
+    {
+        home.write(format!(".openclaw/{file}"), text);
+    }
+    home.run("--non-interactive --only state/legacy-layout").exits(0);
+    let kept = ["a.legacy", "a.legacy.legacy", "a"].map(|name| home.read(format!("{SESSIONS}/{name}.jsonl")));
+    assert_eq!(kept, ["1", "2", "3"]);
+}
+
+#[test]
+fn a_config_under_an_old_name_in_the_new_folder_is_renamed() {
+    let home = Home::new();
+    home.write(".openclaw/moltbot.json", config(JSON_ERA, json!({})));
+    home.run("--non-interactive --only state/multiple-dirs").exits(0);
+    assert_eq!(home.read(".openclaw/moltbot.json"), home.read(CONFIG));
+    home.finds(CHECK, &[]);
+}

@@ -17,7 +17,8 @@ fn token(home: &Home) -> String {
 
 #[cfg(target_os = "linux")]
 fn with_unit(home: &Home, line: &str) {
-    let unit = format!("[Service]\nExecStart=/usr/bin/node /opt/openclaw/dist/index.js gateway --port 1\n{line}\n");
+    let command = format!("/usr/bin/node /opt/openclaw/dist/index.js gateway --port {}", closed_port());
+    let unit = format!("[Service]\nExecStart={command}\n{line}\n");
     home.write(".config/systemd/user/openclaw-gateway.service", unit);
 }
 
@@ -108,5 +109,35 @@ fn a_token_from_an_environment_file_is_no_finding() {
         let file = home.write("secrets.env", format!("OPENCLAW_GATEWAY_TOKEN={TOKEN}\n"));
         with_unit(&home, &format!("EnvironmentFile={}", file.display()));
         home.finds(CHECK, &[]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_dotenv_that_the_service_loads_is_one_place() {
+    let home = with_auth(json!({ "token": TOKEN }));
+    home.write(".openclaw/.env", format!("OPENCLAW_GATEWAY_TOKEN={OTHER}\n"));
+    with_unit(&home, "EnvironmentFile=%h/.openclaw/.env");
+    home.finds(CHECK, &[&[".env differs from the token in the config"]]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_token_that_may_be_out_of_sight_is_only_replaced_on_request() {
+    for lines in ["ExecStart=\nExecStart=/opt/start.sh", "EnvironmentFile=%h/unreadable"] {
+        let home = with_auth(json!({}));
+        home.mkdir("unreadable");
+        with_unit(&home, lines);
+        home.run("--repair --force --only auth").says("its service may give it one").never_says("Changed");
+        home.run(GENERATE).exits(0).says("Changed");
+    }
+}
+
+#[test]
+fn the_variables_earlier_name_counts_while_the_release_reads_it() {
+    for (release, expected) in [(JSON_ERA, &[][..]), (SQLITE_ERA, &[&["has no token"][..]])] {
+        let home = home(release, json!({ "gateway": { "auth": {} } }));
+        home.write(".openclaw/.env", format!("CLAWDBOT_GATEWAY_TOKEN={TOKEN}\n"));
+        home.finds(CHECK, expected);
     }
 }

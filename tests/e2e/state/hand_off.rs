@@ -6,18 +6,25 @@ use super::homes::*;
 use crate::support::{CONFIG, Home};
 
 const CHECK: &str = "state/legacy-layout";
-const REPAIR: &str = "--non-interactive --only state/legacy-layout";
+pub const REPAIR: &str = "--non-interactive --only state/legacy-layout";
 
 /// Like the real doctor, it archives what it imports and rewrites the config.
-const IMPORTS: &str = r#"echo "$* $OPENCLAW_SERVICE_REPAIR_POLICY" >>calls
+pub const IMPORTS: &str = r#"echo "$* $OPENCLAW_SERVICE_REPAIR_POLICY" >>calls
 mv agents/main/sessions/sessions.json agents/main/imported
 [ "$2" = --fix ] && mv agents/main/agent/auth-profiles.json agents/main/agent/migrated
-echo '{}' | tee openclaw.json.bak >openclaw.json"#;
+config=${OPENCLAW_CONFIG_PATH:-openclaw.json}
+echo '{}' | tee "$config.bak" >"$config""#;
 
 fn unimported(script: &str) -> Home {
     let home = home(JSON_ERA, json!({}));
     home.write(format!("{SESSIONS}/sessions.json"), "{}");
     home.install_release(SQLITE_ERA, script);
+    home
+}
+
+pub fn with_logins(script: &str, expires: i64) -> Home {
+    let home = unimported(script);
+    home.write(MAIN_LOGINS, store(json!({ "anthropic:me": oauth("anthropic", "refresh-1", expires) })));
     home
 }
 
@@ -42,16 +49,14 @@ fn sessions_get_the_narrow_command_and_the_config_is_kept() {
 
 #[test]
 fn logins_need_the_whole_doctor_once() {
-    let home = unimported(IMPORTS);
-    home.write(MAIN_LOGINS, store(json!({ "anthropic:me": oauth("anthropic", "refresh-1", in_hours(900)) })));
+    let home = with_logins(IMPORTS, in_hours(900));
     home.run(REPAIR).exits(0);
     assert_eq!(home.read(".openclaw/calls"), "doctor --fix --non-interactive external\n");
 }
 
 #[test]
 fn an_import_that_would_spend_a_refresh_token_waits_for_a_prompt() {
-    let home = unimported(IMPORTS);
-    home.write(MAIN_LOGINS, store(json!({ "anthropic:me": oauth("anthropic", "refresh-1", in_hours(3)) })));
+    let home = with_logins(IMPORTS, in_hours(3));
     home.run("--repair --force --only state/legacy-layout").exits(1).says("in a terminal");
     assert!(!home.read(".openclaw/calls").contains("--fix"));
 }
@@ -106,4 +111,15 @@ fn a_release_that_is_not_installed_yet_is_only_a_warning() {
     let home = home(SQLITE_ERA, json!({}));
     home.write(format!("{SESSIONS}/sessions.json"), "{}");
     home.finds(CHECK, &[&["warning", "install OpenClaw 2026.9.6"]]);
+}
+
+#[test]
+fn a_kill_while_openclaw_works_leaves_the_config_whole_and_the_next_run_clears_up() {
+    let home = with_logins(&format!("{IMPORTS}\nkill -KILL $PPID"), in_hours(900));
+    let (before, config) = (home.users_tree(), home.read(CONFIG));
+    assert_eq!((home.run(REPAIR).code, home.read(CONFIG)), (None, config));
+    home.run(REPAIR).exits(0);
+    assert!(home.users_tree().keys().all(|path| !path.to_str().unwrap().contains("import.json")));
+    while home.run("undo").code == Some(0) {}
+    assert_eq!(home.users_tree(), before);
 }

@@ -1,6 +1,8 @@
 //! Made-up homes in the layouts of the real releases, and short ways to read what a check found.
 
+use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::Connection;
@@ -28,11 +30,20 @@ const AGENT_SCHEMA: &str = "PRAGMA user_version = 23;
     CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB);
     CREATE TABLE session_transcript_cold_archives (session_id TEXT, archive_name TEXT, archive_blob BLOB);";
 
-/// A healthy config of this release with these sections on top. Its port is one on which nothing listens.
+/// A port that we hold and on which nothing listens: the near end of a connection to ourselves.
+pub fn closed_port() -> u16 {
+    static HELD: LazyLock<(TcpStream, TcpListener)> = LazyLock::new(|| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        (TcpStream::connect(listener.local_addr().unwrap()).unwrap(), listener)
+    });
+    HELD.0.local_addr().unwrap().port()
+}
+
+/// A healthy config of this release with these sections on top.
 pub fn config(release: &str, sections: Value) -> String {
     let mut config = json!({
         "meta": { "lastTouchedVersion": release },
-        "gateway": { "mode": "local", "port": 1, "auth": { "token": TOKEN } },
+        "gateway": { "mode": "local", "port": closed_port(), "auth": { "token": TOKEN } },
     });
     for (name, section) in sections.as_object().unwrap() {
         match (config[name].as_object_mut(), section.as_object()) {

@@ -8,6 +8,7 @@ mod homes;
 mod logins;
 mod permissions;
 mod refresh;
+mod renamed_logins;
 mod secrets;
 mod security;
 mod sessions;

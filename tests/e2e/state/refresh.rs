@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::thread::{self, JoinHandle};
 
 use openclaw::paths::Paths;
@@ -136,4 +137,24 @@ fn it_is_offered_only_at_a_prompt() {
     let findings = home.run("--json --only auth").findings("auth/oauth-expiry");
     assert_eq!(findings[0]["repair"]["class"], "attended");
     home.run("--dry-run --repair --force --only auth").says("in a terminal").never_says("Would");
+}
+
+#[test]
+fn at_the_prompt_a_no_sends_nothing_and_neither_does_a_yes_that_comes_too_late() {
+    for answer in ["n", "y"] {
+        let (home, proxy) = (expired("anthropic"), TcpListener::bind("127.0.0.1:0").unwrap());
+        proxy.set_nonblocking(true).unwrap();
+        let mut command = home.command("--only auth/oauth-expiry");
+        command.env("ALL_PROXY", format!("http://{}", proxy.local_addr().unwrap())).stdin(Stdio::inherit());
+        let mut terminal = rexpect::session::spawn_command(command, Some(20_000)).unwrap();
+        terminal.exp_string("cannot be undone").unwrap();
+        terminal.exp_regex(r"(?i)\[y/n\]").unwrap();
+        if answer == "y" {
+            home.write(MAIN_LOGINS, store(json!({ "p:me": oauth("anthropic", "renewed", in_hours(48)) })));
+        }
+        let before = home.users_tree();
+        terminal.send_line(answer).unwrap();
+        assert!(!terminal.exp_eof().unwrap().contains("spent-refresh"));
+        assert!(proxy.accept().is_err() && home.users_tree() == before);
+    }
 }
