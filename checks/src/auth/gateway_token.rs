@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use openclaw::{Install, service};
-use openclaw::gateway::auth::{self, Auth, Held, Kind, Place, Secret};
 use openclaw::config::Document;
+use openclaw::gateway::auth::{self, Auth, Held, Kind, Place, Secret};
 use openclaw::release::Version;
+use openclaw::{Install, service};
 use repairs::auth::gateway_token;
 use repairs::{Class, Repair};
 
@@ -119,9 +119,8 @@ fn disagreements(install: &Install, config: &Arc<Document>, kind: Kind, winner: 
     };
     // `service/supervisor` holds the service to a secret that is written in the config, and can repair it.
     let is_written = kind.in_config(install).is_some();
-    let is_reported = |other: &Held| {
-        matches!(other.place, Place::Service(_)) && is_written && service::supervisor().is_present()
-    };
+    let is_reported =
+        |other: &Held| matches!(other.place, Place::Service(_)) && is_written && service::supervisor().is_present();
     let others = auth::sources(install, variable).into_iter();
     others.filter(|other| other.value != winner.value && !is_reported(other)).map(finding).collect()
 }

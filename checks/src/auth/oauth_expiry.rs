@@ -116,7 +116,8 @@ impl Survey<'_> {
     fn alternative(&self, store: &Store, dead: &Login) -> String {
         let in_reach = |other: &Store| other.owner == store.owner || other.owner == Owner::Shared;
         let works = |login: &Login| {
-            !matches!(login.credential, Credential::RefreshFailed | Credential::Unknown) && login.credential.expires().is_none_or(|at| at > self.now)
+            !matches!(login.credential, Credential::RefreshFailed | Credential::Unknown)
+                && login.credential.expires().is_none_or(|at| at > self.now)
         };
         let mut others = self
             .stores

@@ -164,10 +164,6 @@ impl Machine {
         Mock { switch: Some(self.path(self.switch)), ..Mock::default() }.listen(self.port)
     }
 
-    pub fn into_home(self) -> Home {
-        self.home
-    }
-
     pub fn start(&self) {
         self.write(self.switch, "");
     }
