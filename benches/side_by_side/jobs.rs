@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::homes::{self, SIZES, Size};
 use crate::measure::{Cost, measure};
 use crate::peer::{Peer, RELEASES};
-use crate::support::{BINARY, Home};
+use crate::support::{BINARY, CONFIG, Home};
 
 struct Table<'a> {
     filter: &'a str,
@@ -103,9 +103,17 @@ fn imports(table: &Table, size: Size) {
     for provider in ["claude", "hermes", "codex"] {
         let (source, args) =
             (|| homes::with_source(provider, size), format!("migrate apply {provider} --yes --overwrite --json"));
-        let migrate = || on_fresh(source, |home| theirs(&Peer::openclaw("2026.9.6"), home, &args));
-        // OpenClaw's Codex provider is a separate package.
-        let beside = || (provider != "codex" && size.items <= 100).then(|| ("2026.9.6 `migrate`".into(), migrate()));
+        let with_provider = || {
+            let home = source();
+            if provider == "codex" {
+                let mut config = home.config();
+                config["plugins"] = Peer::codex_provider();
+                home.write(CONFIG, config.to_string());
+            }
+            home
+        };
+        let migrate = || on_fresh(with_provider, |home| theirs(&Peer::openclaw("2026.9.6"), home, &args));
+        let beside = || (size.items <= 100).then(|| ("2026.9.6 `migrate`".into(), migrate()));
         table.row(
             &format!("import {provider}"),
             size.name,

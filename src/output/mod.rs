@@ -8,4 +8,3 @@ pub mod prometheus;
 pub mod report;
 
 pub use console::Console;
-pub use openclaw::wording::count;

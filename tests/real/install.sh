@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs one real program for the tests and the benchmark, and prints the folder that holds them all.
-#   install.sh openclaw-VERSION | hermes | codex | ansible-playbook | kubernetes-validate | promtool
+#   install.sh openclaw-VERSION | hermes | codex | codex-provider | ansible-playbook | kubernetes-validate | promtool
 set -euo pipefail
 
 name=$1
@@ -46,6 +46,8 @@ if [ ! -x "$root/bin/$name" ]; then
   case $name in
     openclaw-*) from_npm "\"openclaw\":\"${name#openclaw-}\"" openclaw/openclaw.mjs ;;
     codex) from_npm '"@openai/codex":"0.177.4"' @openai/codex/bin/codex.js ;;
+    # OpenClaw's own Codex import. It is loaded into an installed release, so it needs no second one.
+    codex-provider) npm_config_legacy_peer_deps=true from_npm '"@openclaw/codex":"2026.9.5"' @openai/codex/bin/codex.js ;;
     hermes) from_pypi ;;
     ansible-playbook) python_tool 'ansible-core==2.19.*' ;;
     kubernetes-validate) python_tool kubernetes-validate==1.37.0 ;;

@@ -26,6 +26,12 @@ impl Peer {
         Self::named(&format!("openclaw-{version}"))
     }
 
+    /// The `plugins` section that gives OpenClaw its Codex import, which is a package of its own.
+    pub fn codex_provider() -> serde_json::Value {
+        let package = Self::named("codex-provider").folder().join("node_modules/@openclaw/codex");
+        serde_json::json!({ "load": { "paths": [package] }, "entries": { "codex": { "enabled": true } } })
+    }
+
     /// The script that starts it.
     pub fn launcher(&self) -> PathBuf {
         self.root.join("bin").join(&self.name)

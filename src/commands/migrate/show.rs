@@ -1,11 +1,12 @@
 //! An import's plan and result, for people.
 
 use openclaw::Install;
+use openclaw::wording::count;
 use owo_colors::{OwoColorize, Style};
 use repairs::import::{Import, Item, Kind, Report, Status};
 use repairs::{Action, Content, Replaces, Unit, Write};
 
-use crate::output::{Console, count, preview};
+use crate::output::{Console, preview};
 
 pub fn plan(import: &mut Import, install: &Install, console: &Console) {
     if console.is_json() {

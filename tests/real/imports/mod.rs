@@ -94,9 +94,12 @@ fn without_consent_the_config_is_still_valid() {
 #[ignore = "needs the real programs"]
 fn we_carry_everything_that_openclaws_own_import_does() {
     let openclaw = Peer::openclaw(NEWEST);
-    for provider in ["claude", "hermes"] {
+    for provider in ["claude", "codex", "hermes"] {
         let import = format!("migrate apply {provider} --yes --include-secrets --json");
         let (their_home, our_home) = (moving_in(&openclaw), moving_in(&openclaw));
+        if provider == "codex" {
+            their_home.write(CONFIG, json!({ "plugins": Peer::codex_provider() }).to_string());
+        }
         let (theirs, we) =
             (openclaw.run(&their_home, &import).exits(0).json(), ours(&openclaw, &our_home, &import).exits(0).json());
         let carried = |report: &Value, home: &Home| -> Vec<(Value, String)> {
@@ -115,7 +118,8 @@ fn we_carry_everything_that_openclaws_own_import_does() {
             };
             assert!(our_items.iter().any(|ours| ours.0 == id || ours.1 == source), "{provider}: {id} from {source}");
         }
-        assert!(theirs.as_object().unwrap().keys().all(|key| we.get(key).is_some()), "{theirs}");
+        // We have the journal, and write an archive only when asked to.
+        assert!(theirs.as_object().unwrap().keys().all(|key| we.get(key).is_some() || key == "backupPath"), "{theirs}");
         ours(&openclaw, &their_home, "--only import --json").never_says(&format!("migrate {provider}"));
     }
 }
