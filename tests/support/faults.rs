@@ -3,11 +3,12 @@
 use super::{BINARY, Home, Ran};
 
 /// The calls that change the disk. `?` lets `strace` pass over one that this processor does not have.
-const CALLS: [&str; 13] = [
+const CALLS: [&str; 14] = [
     "write",
     "copy_file_range",
     "rename",
     "renameat",
+    "renameat2",
     "mkdir",
     "mkdirat",
     "rmdir",

@@ -72,6 +72,20 @@ pub fn create_private_dirs(path: &Path) -> Result<(), Error> {
     })
 }
 
+/// Renames, unless `to` exists. Not every system and filesystem can promise that; there the caller's look has to do.
+pub fn rename_to_free(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        use rustix::io::Errno;
+        match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+            renamed => return Ok(renamed?),
+        }
+    }
+    fs::rename(from, to)
+}
+
 /// Removes a file or link, if there is one.
 pub fn remove_file(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })

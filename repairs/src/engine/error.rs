@@ -11,6 +11,8 @@ use crate::TaskError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("an earlier repair could be neither finished nor taken back; run again once its cause is gone")]
+    Stalled,
     #[error("cannot change {}: {error}{}", path.display(), advice(error))]
     Io { path: PathBuf, error: io::Error },
     #[error("{} changed after it was read, so it was left alone; run again", .0.display())]

@@ -110,7 +110,7 @@ impl Journal {
 
     /// Renames, and follows along if the journal itself is inside what moves.
     pub fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Error> {
-        fs::rename(from, to).at(from)?;
+        disk::rename_to_free(from, to).at(from)?;
         self.folder = record::rebased(&self.folder, from, to).unwrap_or_else(|| self.folder.clone());
         Ok(())
     }
@@ -130,6 +130,10 @@ impl Journal {
 
     /// Ends the run. One that changed nothing leaves no trace, and the oldest runs make room.
     pub fn close(mut self) -> Option<RunId> {
+        // What another program wrote is not journalled yet. The next run does that from the snapshot.
+        if self.progress.snapshot.is_some() {
+            return Some(self.id);
+        }
         self.note(Record::Closed);
         let Self { id, folder, progress, file, .. } = self;
         drop(file);

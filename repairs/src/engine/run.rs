@@ -58,7 +58,7 @@ impl Run {
 
     /// The run's id, unless it changed nothing.
     pub fn finish(self) -> Option<RunId> {
-        self.journal.close()
+        if self.is_stalled() { Some(self.journal.id) } else { self.journal.close() }
     }
 
     /// Journals the whole plan, and the bytes that it means to replace.
@@ -76,6 +76,9 @@ impl Run {
     }
 
     fn apply_unit(&mut self, unit: &Unit, starting: &mut impl FnMut(&Action)) -> Result<(), Error> {
+        if self.is_stalled() {
+            return Err(Error::Stalled);
+        }
         let actions = unit.actions.as_ref().map_err(|error| Error::Config(error.clone()))?;
         let earlier = self.journal.progress.steps.len();
         self.journal.append(Record::Begin(unit.repairs.iter().map(|repair| repair.summary.clone()).collect()))?;
@@ -87,9 +90,20 @@ impl Run {
         if result.is_err() {
             self.places.forget();
         }
-        let applied = result.is_ok() || self.journal.unwind(earlier, Authority::Ours).is_err();
-        self.journal.note(Record::End { applied });
+        // Of what another program did, only a part may be journalled. Taking back just that would tear its work.
+        if self.journal.progress.snapshot.is_some() {
+            return result;
+        }
+        match result.is_err().then(|| self.journal.unwind(earlier, Authority::Ours)) {
+            Some(Err(Error::Io { error, .. })) if error.kind() == std::io::ErrorKind::StorageFull => {}
+            rollback => self.journal.note(Record::End { applied: !matches!(rollback, Some(Ok(()))) }),
+        }
         result
+    }
+
+    /// Whether a repair was neither finished nor taken back. The next run then clears up, as it does after a kill.
+    fn is_stalled(&self) -> bool {
+        self.journal.progress.open.is_some()
     }
 }
 
