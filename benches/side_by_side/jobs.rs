@@ -26,10 +26,9 @@ impl Table<'_> {
     }
 }
 
-/// Our probe goes to a port on which nothing listens, never to a gateway that this machine may run.
 fn ours(home: &Home, args: &str) -> Command {
     let mut command = home.program(std::env::var_os("CLAWDOCTOR").unwrap_or(BINARY.into()));
-    command.args(args.split_whitespace()).env("OPENCLAW_GATEWAY_PORT", "9");
+    command.args(args.split_whitespace());
     command
 }
 

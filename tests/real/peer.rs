@@ -63,6 +63,7 @@ impl Peer {
             [home.path("bin"), self.root.join("node/bin"), "/usr/bin".into(), "/bin".into(), "/usr/sbin".into()];
         let mut command = home.program("/usr/bin/unshare");
         command.env("PATH", std::env::join_paths(folders).unwrap()).env("LANG", "C.UTF-8");
+        command.env_remove("OPENCLAW_GATEWAY_PORT").env_remove("SYSTEMD_UNIT_PATH");
         command.arg(if is_root() { "-n" } else { "-rn" }).args(["sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"]);
         command.arg(program.as_ref());
         command

@@ -5,6 +5,7 @@ pub mod faults;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -102,13 +103,15 @@ impl Home {
         config
     }
 
-    /// Any program, with this home and an otherwise empty environment.
+    /// Any program, with this home and an otherwise empty environment. It finds none of this machine's services.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command
             .env_clear()
             .env("HOME", self.root())
             .env("PATH", self.path("bin"))
+            .env("SYSTEMD_UNIT_PATH", self.path("system"))
+            .env("OPENCLAW_GATEWAY_PORT", closed_port().to_string())
             .current_dir(self.root())
             .stdin(Stdio::null());
         command
@@ -149,6 +152,15 @@ impl Home {
         };
         self.tree().into_iter().filter(|(path, _)| !is_ours(path)).collect()
     }
+}
+
+/// A port on which nothing can listen, because it is the near end of a connection that stays open.
+pub fn closed_port() -> u16 {
+    static CONNECTION: LazyLock<(TcpStream, TcpListener)> = LazyLock::new(|| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        (TcpStream::connect(listener.local_addr().unwrap()).unwrap(), listener)
+    });
+    CONNECTION.0.local_addr().unwrap().port()
 }
 
 #[derive(Debug)]
