@@ -5,8 +5,8 @@ use std::path::Path;
 use openclaw::secrets::{self, MASK, Secrets};
 use serde_json::Value;
 
+use super::copy::copy_tree;
 use super::profile::Profile;
-use super::workspace::copy_tree;
 use crate::export::Error;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::Source;
@@ -39,7 +39,7 @@ pub fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {
     for name in ["extensions", "hooks"] {
         let (folder, target) = (source.install.paths.state.join(name), format!("{FOLDER}/{name}"));
         if source.agent.is_default && folder.is_dir() {
-            let copied = copy_tree(source, profile, Kind::Files, &folder, Path::new(&target), |_| true);
+            let copied = copy_tree(source, profile, Kind::Files, &folder, Path::new(&target));
             profile
                 .ledger
                 .add(Kind::Files, name, archived(copied.status))

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use openclaw::hermes::Home;
 use openclaw::{files, secrets, sessions};
 
+use super::copy::copy_tree;
 use super::profile::Profile;
-use super::workspace::copy_tree;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::Source;
 use crate::export::source::channels::{Channel, bare_id, whatsapp_identity};
@@ -175,10 +175,7 @@ fn switch_on(
     // The keys change with every message. Once Hermes has used them, OpenClaw's are stale for good.
     let folder = whatsapp_folder(&profile.home);
     let is_linked = profile.path(folder).join("creds.json").exists();
-    let keys = if is_linked {
-        Status::Unchanged
-    } else {
-        copy_tree(source, profile, Kind::Channel, &session, folder, |_| true).status
-    };
+    let keys =
+        if is_linked { Status::Unchanged } else { copy_tree(source, profile, Kind::Channel, &session, folder).status };
     keys.max(profile.set_variable(&platform.switch(), "true"))
 }

@@ -5,6 +5,7 @@ mod bedrock;
 mod channels;
 mod config_file;
 mod conversation;
+mod copy;
 mod cron;
 pub mod env_file;
 mod history;

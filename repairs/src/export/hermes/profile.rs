@@ -40,6 +40,14 @@ pub struct Profile<'a> {
     receipt_bytes: Option<Vec<u8>>,
 }
 
+/// A file of the agent's beside the one that is in its place, if any.
+pub struct Compared {
+    ours: Digest,
+    theirs: Option<Digest>,
+    size: u64,
+    mode: u32,
+}
+
 impl<'a> Profile<'a> {
     pub fn open(
         home: Home,
@@ -113,25 +121,37 @@ impl<'a> Profile<'a> {
         Ok(status)
     }
 
-    /// Copies a file of any size.
-    pub fn copy(&mut self, source: &Path, relative: &Path, size: u64, mode: u32) -> Result<Status, files::Error> {
-        let path = self.path(relative);
+    /// Reads a file of any size, and what the profile has in its place.
+    pub fn compare(&self, source: &Path, relative: &Path, size: u64, mode: u32) -> Result<Compared, files::Error> {
         let digest = |path: &Path| {
             Digest::of_stream(self.progress.watch(files::open(path)?)).map_err(|error| files::Error::new(path, error))
         };
-        let (ours, theirs) = (digest(source)?, digest(&path).optional()?);
+        Ok(Compared { ours: digest(source)?, theirs: digest(&self.path(relative)).optional()?, size, mode })
+    }
+
+    pub fn copy(
+        &mut self,
+        source: PathBuf,
+        relative: &Path,
+        Compared { ours, theirs, size, mode }: Compared,
+    ) -> Status {
         let was = if theirs.is_some() { Replaces::Anything } else { Replaces::Nothing };
         let status = self.settle(format!("file:{}", slashed(relative)), ours, theirs);
         if status == Status::Carried {
-            let content = if size <= MIB { Content::CopyOf(source.to_owned()) } else { self.watched_copy(source) };
+            let content = if size <= MIB { Content::CopyOf(source) } else { self.watched_copy(source) };
             self.bytes += size;
-            self.actions.push(Action::Write(Write { path, content, was, mode: mode | PRIVATE_FILE }));
+            self.actions.push(Action::Write(Write {
+                path: self.path(relative),
+                content,
+                was,
+                mode: mode | PRIVATE_FILE,
+            }));
         }
-        Ok(status)
+        status
     }
 
-    fn watched_copy(&self, source: &Path) -> Content {
-        let (source, progress) = (source.to_owned(), self.progress.clone());
+    fn watched_copy(&self, source: PathBuf) -> Content {
+        let progress = self.progress.clone();
         Content::produced(move |file, _| {
             io::copy(&mut BufReader::with_capacity(COPY_BUFFER, progress.watch(files::open(&source)?)), file)?;
             Ok(())

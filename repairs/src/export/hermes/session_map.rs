@@ -59,7 +59,7 @@ pub fn update(profile: &mut Profile, routes: Vec<(Chat, String)>, contents: &Con
     let keys = changed.iter().map(|(chat, _)| &chat.key);
     let stale_routes = keys.filter(|key| contents.routes.contains_key(*key)).cloned().collect();
     changed.shrink_to_fit();
-    // Spelled out only when its turn comes, as the text is twice the size.
+    // Spelled out only when its turn comes, as every agent's is held until then.
     let content = Content::produced(move |file, _| {
         let mut entries = entries.clone();
         for (chat, id) in &changed {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use openclaw::files;
+use openclaw::skills::Skill;
+use openclaw::{files, parallel};
 
+use super::copy::Folder;
 use super::profile::Profile;
-use super::workspace::copy_tree;
 use crate::export::Error;
 use crate::export::ledger::{Kind, Status};
 use crate::export::source::{Source, TEXT_LIMIT};
@@ -16,21 +17,18 @@ const MANIFEST: &str = "SKILL.md";
 
 pub fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {
     let mut taken = HashSet::new();
-    for skill in &source.skills {
-        let mut folder = format!("{CATEGORY}/{}", skill.dir.file_name().unwrap_or_default().to_string_lossy());
-        while !taken.insert(folder.to_lowercase()) {
-            folder.push('_');
-        }
-        let text = files::read_text(&skill.dir.join(MANIFEST), TEXT_LIMIT);
-        let Some(text) = profile.ledger.attempt(Kind::Skill, &skill.name, text) else { continue };
-        let mut status =
-            profile.write(&format!("{folder}/{MANIFEST}"), text.replace("{baseDir}", "${HERMES_SKILL_DIR}"))?;
+    let placed: Vec<_> = source.skills.iter().map(|skill| (skill, free_folder(skill, &mut taken))).collect();
+    let read = parallel::map(&placed, |(skill, folder)| {
+        let rest = Folder::read(source, profile, &skill.dir, Path::new(folder), |path| path != Path::new(MANIFEST));
+        (files::read_text(&skill.dir.join(MANIFEST), TEXT_LIMIT), rest)
+    });
+    for ((skill, folder), (manifest, rest)) in placed.into_iter().zip(read) {
+        let Some(manifest) = profile.ledger.attempt(Kind::Skill, &skill.name, manifest) else { continue };
+        let manifest = manifest.replace("{baseDir}", "${HERMES_SKILL_DIR}");
+        let mut status = profile.write(&format!("{folder}/{MANIFEST}"), manifest)?;
         // Another skill of this name is left whole.
         if status != Status::Conflict {
-            let rest = copy_tree(source, profile, Kind::Skill, &skill.dir, Path::new(&folder), |found| {
-                found.relative != Path::new(MANIFEST)
-            });
-            status = status.max(rest.status);
+            status = status.max(rest.copy(profile, Kind::Skill).status);
         }
         let is_off = status != Status::Conflict && !source.is_enabled(skill);
         if is_off {
@@ -43,4 +41,13 @@ pub fn carry(source: &Source, profile: &mut Profile) -> Result<(), Error> {
             .because_of(is_off.then_some("switched off, as in OpenClaw"));
     }
     Ok(())
+}
+
+/// Two skills may have folders of one name, and some disks do not tell upper from lower case.
+fn free_folder(skill: &Skill, taken: &mut HashSet<String>) -> String {
+    let mut folder = format!("{CATEGORY}/{}", skill.dir.file_name().unwrap_or_default().to_string_lossy());
+    while !taken.insert(folder.to_lowercase()) {
+        folder.push('_');
+    }
+    folder
 }
