@@ -64,11 +64,11 @@ fn messages(home: &Home, step: &str) -> Vec<String> {
 
 /// After a fault at any step Hermes still has its history and no secret lies open, the export can be run again, and
 /// undoing gives back Hermes's home.
-fn survives(args: &str) {
+fn survives(args: &str, faults: &[Fault]) {
     let of_hermes =
         |home: &Home| home.users_tree().into_iter().filter(|(path, _)| path.starts_with(".hermes")).collect::<Tree>();
     let before = of_hermes(&homes());
-    for fault in [Fault::Kill, Fault::FullDisk, Fault::Denied] {
+    for &fault in faults {
         let mut again = false;
         at_each_step(fault, args, homes, |home, step| {
             assert_eq!(messages(home, step)[0], THEIRS, "{step}");
@@ -91,12 +91,13 @@ fn survives(args: &str) {
     }
 }
 
+/// Its steps are among those of an overwrite, so one kind of fault is enough here.
 #[test]
 fn a_merge_loses_nothing() {
-    survives(&format!("{EXPORT} --json"));
+    survives(&format!("{EXPORT} --json"), &[Fault::Kill]);
 }
 
 #[test]
 fn an_overwrite_loses_nothing() {
-    survives(&format!("{EXPORT} --json --overwrite"));
+    survives(&format!("{EXPORT} --json --overwrite"), &[Fault::Kill, Fault::FullDisk, Fault::Denied]);
 }

@@ -217,6 +217,22 @@ fn a_store_that_cannot_be_read_fails_alone() {
 }
 
 #[test]
+fn what_cannot_be_read_does_not_pass_for_absent() {
+    for (path, name, expected) in [
+        (WORKSPACE, "workspace", "failed"),
+        (".openclaw/workspace/USER.md", "USER.md", "failed"),
+        (".openclaw/skills/weather/SKILL.md", "weather", "skipped"),
+    ] {
+        let home = fleet();
+        std::fs::rename(home.path(path), home.path("put aside")).unwrap();
+        home.link(path, home.path("unmounted/disk"));
+        for export in ["export hermes --json --agent main", "export starchild --json --dry-run"] {
+            assert_eq!(status(&home.run(export), "main", name), expected, "{export}");
+        }
+    }
+}
+
+#[test]
 fn what_cannot_be_exported_is_refused_with_its_cause() {
     let home = fleet();
     home.run("export hermes --yes --agent nobody").exits(2).says("the agents are main, ops, research");

@@ -10,6 +10,7 @@ pub mod platforms;
 pub mod tasks;
 pub mod template;
 pub mod tree;
+mod unread;
 pub mod zone;
 
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ use openclaw::Install;
 use openclaw::agents::Agent;
 use openclaw::config::KeyPath;
 use openclaw::cron::Job;
-use openclaw::files::{self, MIB, Optional};
+use openclaw::files::{self, MIB};
 use openclaw::logins::{self, Login};
 use openclaw::secrets::Secrets;
 use openclaw::skills::{self, Skill};
@@ -75,11 +76,11 @@ impl<'a> Source<'a> {
     /// What cannot be read, or suits no target, goes into the ledger.
     pub fn read(common: &'a Common<'a>, agent: &'a Agent, ledger: &mut Ledger) -> Self {
         let Common { install, secrets, .. } = *common;
+        unread::account(install, agent, ledger);
         let mut document = |kind, names: &[&str]| {
-            let path = names.iter().map(|name| agent.workspace.join(name)).find(|path| path.exists())?;
-            ledger
-                .attempt(kind, names.first()?, files::read_text(&path, TEXT_LIMIT).optional())?
-                .map(|text| with_line_feeds(&text))
+            let name = names.iter().find(|name| files::occupied(&agent.workspace.join(name)))?;
+            let text = ledger.attempt(kind, name, files::read_text(&agent.workspace.join(name), TEXT_LIMIT))?;
+            Some(with_line_feeds(&text))
         };
         let soul = document(Kind::Persona, &["SOUL.md"]).filter(|soul| !soul.trim().is_empty());
         let [identity, user, memory] = [
@@ -91,6 +92,7 @@ impl<'a> Source<'a> {
 
         let is_own = |skill: &Skill| !matches!(skill.source, skills::Source::Bundled | skills::Source::Plugin);
         let (skills, built_in): (Vec<_>, Vec<_>) = common.skills.of_agent(agent).into_iter().partition(is_own);
+        unread::account_for_skills(install, agent, &skills, ledger);
         if !built_in.is_empty() {
             let name = count(built_in.len(), "built-in skill");
             ledger
@@ -215,8 +217,10 @@ pub fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// One that cannot be read counts, so that it is not passed over in silence.
 fn is_written(file: &Path) -> bool {
-    files::read_text(file, TEXT_LIMIT).is_ok_and(|text| !template::covers(&with_line_feeds(&text)))
+    let is_template = |text: String| template::covers(&with_line_feeds(&text));
+    files::occupied(file) && !files::read_text(file, TEXT_LIMIT).is_ok_and(is_template)
 }
 
 fn entry_of<'a>(install: &'a Install, agent: &Agent) -> &'a Value {

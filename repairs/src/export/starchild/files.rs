@@ -65,7 +65,7 @@ pub fn add(source: &Source, request: &Request, bundle: &mut Bundle, ledger: &mut
     let written = INSTRUCTIONS.into_iter().filter(|name| source.has_written(name)).map(|name| (Kind::Files, name));
     for (kind, name) in written.chain([(Kind::Notes, "memory")]) {
         let path = workspace.join(name);
-        if path.exists() && !covered.iter().any(|folder| path.starts_with(folder)) {
+        if files::occupied(&path) && !covered.iter().any(|folder| path.starts_with(folder)) {
             packer.tree(kind, &path, Path::new(name));
         }
     }

@@ -139,7 +139,7 @@ fn left_behind(source: &Source, ledger: &mut Ledger) {
     match Store::of(source.install, source.agent).sessions() {
         Ok(chats) if chats.is_empty() => {}
         Ok(chats) => skip(Kind::History, &count(chats.len(), "chat"), no_transcripts),
-        Err(_) => skip(Kind::History, "chats", no_transcripts),
+        Err(error) => skip(Kind::History, "chats", &format!("{no_transcripts}; {error}")),
     }
     for channel in &source.channels {
         skip(Kind::Channel, &channel.label(), "channels are connected in Starchild itself");
