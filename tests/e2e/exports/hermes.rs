@@ -309,3 +309,10 @@ fn each_of_many_agents_gets_its_own_account_and_chats() {
         );
     }
 }
+
+#[test]
+fn a_huge_note_travels_as_a_file() {
+    let home = fleet();
+    home.write(format!("{WORKSPACE}/memory/dump.md"), "x".repeat(9 << 20));
+    assert_eq!(status(&home.run("export hermes --json --agent main").exits(0), "main", "dump.md"), "archived");
+}

@@ -85,6 +85,12 @@ impl Survey<'_> {
             profile.progress.advance(turn.text.len());
             tally.add(<&str>::from(turn.speaker).as_bytes(), turn.text.as_bytes());
         });
+        let cause = read.as_ref().err().and_then(|error| error.downcast_ref::<files::Error>());
+        if let Some(files::Error { cause: cause @ files::Cause::TooLarge { .. }, .. }) = cause {
+            let why = format!("it is copied with the workspace, and not made searchable: {cause}");
+            profile.ledger.add(kind, &conversation.name, Status::Archived).because(why);
+            return None;
+        }
         let read = profile.ledger.attempt(kind, &conversation.name, read).filter(|_| tally.turns > 0)?;
         let (key, ours) = (format!("session:{}", conversation.id), tally.digest());
         let theirs = self.contents.sessions.get(&conversation.id);

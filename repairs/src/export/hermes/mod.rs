@@ -57,7 +57,7 @@ pub struct Request {
 
 /// The Hermes home that `to` names, or the usual one.
 pub fn home(install: &Install, to: Option<&Path>) -> Home {
-    to.map_or_else(|| Home::default_root(install), |to| Home::at(hermes::users_path(install, to)))
+    to.map_or_else(|| Home::default_root(install), |to| Home::at(install.paths.expand_user(to)))
 }
 
 /// The secrets that a Hermes home already has, which a diff of its config would otherwise show.
@@ -140,6 +140,11 @@ fn profile_for(agent: &Agent, target: &Home, is_alone: bool) -> Home {
     } else {
         target.profile(&agent.id)
     }
+}
+
+/// What `hermes -p` calls a profile.
+fn name_of(home: &Home) -> &str {
+    home.profile_name().unwrap_or("default")
 }
 
 /// How the lines of a file end that we add to.

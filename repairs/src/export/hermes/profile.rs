@@ -79,7 +79,7 @@ impl<'a> Profile<'a> {
     }
 
     pub fn name(&self) -> &str {
-        self.home.profile_name().unwrap_or("default")
+        super::name_of(&self.home)
     }
 
     /// `config.yaml` with the settings made so far.

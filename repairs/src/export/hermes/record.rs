@@ -27,22 +27,14 @@ pub struct Cutover<'a> {
 impl Cutover<'_> {
     pub fn steps(&self, homes: &[Home]) -> Vec<String> {
         let quoted = |word: &str| shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into);
-        let profile =
-            self.install.paths.profile.as_ref().map(|name| format!(" --profile {}", name.as_str())).unwrap_or_default();
-        let target = super::home(self.install, self.request.to.as_deref());
-        let to = self
-            .request
-            .to
-            .as_ref()
-            .map(|_| format!(" --to {}", quoted(&target.dir.to_string_lossy())))
-            .unwrap_or_default();
+        let folder = |home: &Home| quoted(&home.dir.to_string_lossy());
+        let named = self.install.paths.profile.as_ref();
+        let profile = named.map(|name| format!(" --profile {}", name.as_str())).unwrap_or_default();
         let agents: String = self.request.agents.iter().map(|id| format!(" --agent {}", quoted(id))).collect();
-        let root = self
-            .request
-            .to
-            .as_ref()
-            .map(|_| format!("HERMES_HOME={} ", quoted(&target.root().dir.to_string_lossy())))
-            .unwrap_or_default();
+        let (to, root) = match self.request.to.as_deref().map(|to| super::home(self.install, Some(to))) {
+            Some(target) => (format!(" --to {}", folder(&target)), format!("HERMES_HOME={} ", folder(&target.root()))),
+            None => Default::default(),
+        };
 
         let stop = format!("openclaw{profile} gateway stop && openclaw{profile} gateway uninstall");
         let mut steps = vec![match self.gateway_runs {
@@ -59,7 +51,7 @@ impl Cutover<'_> {
         }
         steps.push(format!("Check the result: clawdoctor{profile} export hermes{to} --verify"));
         steps.extend(homes.iter().map(|home| {
-            let name = home.profile_name().unwrap_or("default");
+            let name = super::name_of(home);
             format!("Start the gateway of profile {name}: {root}hermes -p {name} gateway install && {root}hermes -p {name} gateway start")
         }));
         steps

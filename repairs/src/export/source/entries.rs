@@ -41,7 +41,8 @@ impl Entry {
 
 /// The entries of `markdown` in order, without duplicates, superseded directives or OpenClaw's template text.
 pub fn entries(markdown: &str) -> Vec<Entry> {
-    let markdown = without_front_matter(markdown);
+    // Text pasted from a web page has no-break spaces, after which Markdown sees no bullet or heading.
+    let markdown = &without_front_matter(markdown).replace('\u{a0}', " ");
     let mut reader = Reader { markdown, ..Reader::default() };
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
         reader.read(&event, range);
@@ -237,6 +238,7 @@ mod tests {
         ];
         assert_eq!(read(markdown), expected);
         assert_eq!(read(&markdown.replace('\n', "\r\n")), expected);
+        assert_eq!(read(&markdown.replace(' ', "\u{a0}")), expected);
     }
 
     #[test]

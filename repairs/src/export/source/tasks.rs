@@ -56,7 +56,7 @@ impl Task {
             Schedule::Every { interval, anchor } => Timing::Every { interval: *interval, anchor: *anchor },
             Schedule::At(at) if *at > Timestamp::now() => Timing::At(*at),
             Schedule::At(at) => return Err((Status::Skipped, format!("its one run was due at {at}"))),
-            Schedule::Other => return manual("it is started by an event, not by the clock"),
+            Schedule::Other => return manual("an event starts it, or its schedule cannot be read"),
         };
         Ok(Self { job, prompt, model, timing })
     }

@@ -154,5 +154,5 @@ fn left_behind(source: &Source, ledger: &mut Ledger) {
 
 /// Where the bundle goes: `chosen`, or the name that Starchild's own instructions use.
 pub fn output_path(install: &Install, chosen: Option<&Path>) -> PathBuf {
-    openclaw::hermes::users_path(install, chosen.unwrap_or(Path::new("migration-bundle.tar.gz")))
+    install.paths.expand_user(chosen.unwrap_or(Path::new("migration-bundle.tar.gz")))
 }

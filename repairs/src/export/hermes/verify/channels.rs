@@ -5,6 +5,7 @@ use openclaw::Install;
 use super::Severity::{Error, Warning};
 use super::Subject;
 use crate::export::hermes::channels::whatsapp_folder;
+use crate::export::hermes::gateway_runs;
 use crate::export::source::channels::{Channels, whatsapp_identity};
 use crate::export::source::platforms::{PLATFORMS, Platform, WHATSAPP};
 
@@ -60,7 +61,7 @@ pub fn check(subjects: &mut [Subject], install: &Install) {
                     format!("Profile {other} uses the same {name} login, and a login can have only one client.");
                 subject.report(Error, "hermes/single-client", message, "Keep it in one profile.");
             }
-            if in_openclaw.contains(&(name, identity.clone())) && crate::export::hermes::gateway_runs(install) {
+            if in_openclaw.contains(&(name, identity.clone())) && gateway_runs(install) {
                 let message = format!("The OpenClaw gateway is running with the same {name} login.");
                 subject.report(
                     Error,

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::Severity::{Error, Info, Warning};
 use super::{Subject, channels};
+use crate::export::hermes::receipt::Receipt;
 use crate::export::hermes::{bedrock, cron, memory, memory_provider, patches};
 use crate::export::source::models::BEDROCK;
 
@@ -18,6 +19,7 @@ pub fn check(subject: &mut Subject, install: &Install) {
         models(subject);
     }
     memories(subject);
+    left_behind(subject);
     if let Some(warning) = memory_provider::warning(&subject.home, &subject.config, &subject.env, install) {
         subject.report(
             Warning,
@@ -35,7 +37,7 @@ fn working_folder(subject: &mut Subject, install: &Install) {
     let runs_unattended = !channels::logins(subject).is_empty() || subject.json(cron::FILE)["jobs"].get(0).is_some();
     let named = terminal["cwd"].as_str().or(subject.env.get("MESSAGING_CWD")).filter(|cwd| !cwd.is_empty());
     let folder = named.filter(|cwd| Path::new(cwd).is_absolute() || cwd.starts_with('~'));
-    let folder = folder.map(|cwd| files::resolve(&openclaw::hermes::users_path(install, Path::new(cwd))));
+    let folder = folder.map(|cwd| files::resolve(&install.paths.expand_user(Path::new(cwd))));
     let trap = match (named, folder) {
         (None, _) if runs_unattended => {
             Some("is not set, so the gateway and cron jobs work wherever they were started".into())
@@ -159,9 +161,12 @@ fn memories(subject: &mut Subject) {
             );
         }
     }
-    // What `hermes claw migrate` sets aside, and Hermes never reads.
+}
+
+/// What `hermes claw migrate` sets aside, and Hermes never reads.
+fn left_behind(subject: &mut Subject) {
     let runs = files::list(&subject.path("migration/openclaw")).unwrap_or_default();
-    let is_exported = crate::export::hermes::receipt::Receipt::path(&subject.home).exists();
+    let is_exported = Receipt::path(&subject.home).exists();
     for (leftover, what) in [("overflow", "Memory that did not fit is"), ("archive/cron-store", "Cron jobs are")] {
         if let Some(folder) = runs.iter().map(|run| run.join(leftover)).rfind(|folder| folder.is_dir() && !is_exported)
         {

@@ -65,7 +65,7 @@ impl Subject {
     }
 
     fn name(&self) -> &str {
-        self.home.profile_name().unwrap_or("default")
+        super::name_of(&self.home)
     }
 
     fn path(&self, relative: &str) -> PathBuf {
