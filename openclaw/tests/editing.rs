@@ -26,7 +26,11 @@ fn rewritten(draft: &Draft) -> HashMap<PathBuf, String> {
 fn moved(draft: &mut Draft, from: &str, to: &str) {
     let from = KeyPath::from(from);
     draft.move_to(&from, &to.into());
-    draft.prune(&from.parent().unwrap());
+    for parent in from.ancestors().skip(1) {
+        if draft.get(&parent) == Some(&json!({})) {
+            draft.discard(&parent);
+        }
+    }
 }
 
 #[track_caller]
@@ -77,6 +81,16 @@ fn a_line_comment_never_swallows_what_follows_it() {
         |draft| moved(draft, "a", "b.a"),
         "{\n  b: {\n    c: 2,\n    a: 1 // note\n  }\n}",
     );
+}
+
+#[test]
+fn a_comment_that_stays_behind_does_not_run_into_the_next() {
+    check(
+        "{\n  // section\n\n  a: 1, /* two\n  lines */ b: 2\n}",
+        |draft| draft.park(&"a".into(), "why"),
+        "{\n  // section\n /* two\n  lines */ b: 2\n}",
+    );
+    check("{ a: // own\n 1, /* next */ b: 2 }", |draft| draft.discard(&"a".into()), "{\n// own\n /* next */ b: 2 }");
 }
 
 #[test]
@@ -141,7 +155,19 @@ fn a_wide_object_keeps_its_order_through_any_edits() {
 
 /// JSON5 with `#` for each number and in each comment, and few enough keys that they collide.
 fn object_text(include: Option<&'static str>) -> impl Strategy<Value = String> {
-    let space = || prop::sample::select(vec!["", " ", "\n  ", "\r\n\t", " /*c#.*/ ", " //c#.\n", "\n\n  //c#.\n  "]);
+    let space = || {
+        prop::sample::select(vec![
+            "",
+            " ",
+            "\n  ",
+            "\r\n\t",
+            " /*c#.*/ ",
+            " /*c#.\n*/ ",
+            "\n  //c#.\n\n  ",
+            " //c#.\n",
+            "\n\n  //c#.\n  ",
+        ])
+    };
     let join = move |open: &'static str, close: &'static str, item: BoxedStrategy<String>| {
         let items = prop::collection::vec((space(), item, space()).prop_map(|(a, b, c)| format!("{a}{b}{c}")), 0..4);
         (items, any::<bool>(), space()).prop_map(move |(items, comma, end)| {

@@ -159,14 +159,14 @@ impl Style {
                 spacing.clone_into(next);
             }
         }
-        next.insert_str(0, &section);
+        trivia::prepend(next, &section, self.line_end);
         item.lead = own;
         item
     }
 
     /// Keeps the comments of a removed item where it stood.
     pub fn leave_comments(&self, container: &mut Container, position: usize, comments: &[String], indent: &str) {
-        follower(container, position).insert_str(0, &self.lines(comments, indent));
+        trivia::prepend(follower(container, position), &self.lines(comments, indent), self.line_end);
     }
 
     /// Each comment on a line of its own.

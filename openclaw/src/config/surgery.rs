@@ -77,7 +77,7 @@ impl Document {
             .each_inner_trivia(&mut |text| *text = trivia::reindent(text, &fragment.indent, &indent, style.line_end));
         std::mem::swap(&mut item.node, &mut fragment.item.node);
         let lead = std::mem::take(&mut fragment.item.lead);
-        fragment.item.gap.insert_str(0, &lead);
+        trivia::prepend(&mut fragment.item.gap, &lead, style.line_end);
         Some(Fragment { indent, ..fragment })
     }
 

@@ -80,6 +80,15 @@ pub(super) fn ends_in_line_comment(text: &str) -> bool {
     matches!(pieces(text).last(), Some((_, Piece::Comment(comment))) if comment.starts_with("//"))
 }
 
+/// Puts `before` in front of `text`, with a line break if a `//` comment would swallow what follows.
+pub(super) fn prepend(text: &mut String, before: &str, line_end: &str) {
+    let first_line = text.split(LINE_ENDS).next().unwrap_or_default();
+    if ends_in_line_comment(before) && !first_line.is_empty() {
+        text.insert_str(0, line_end);
+    }
+    text.insert_str(0, before);
+}
+
 /// Moves every line from one indentation to another. The inside of a comment stays as it is.
 pub(super) fn reindent(text: &str, from: &str, to: &str, line_end: &str) -> String {
     let mut moved = String::new();
