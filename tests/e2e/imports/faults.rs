@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{ENV, SECRET, codex, workspace};
 use crate::support::faults::{Fault, at_each_step};
-use crate::support::{Home, Tree};
+use crate::support::{CONFIG, Home, Tree};
 
 const NEWEST: &str = "{ meta: { lastTouchedVersion: '2026.9.6' } }";
 
@@ -22,7 +22,12 @@ fn imported(home: &Home) -> Tree {
         Ok(_) => None,
         Err(_) => Some((path, content)),
     };
-    whole(home).into_iter().filter_map(comparable).collect()
+    let mut tree: Tree = whole(home).into_iter().filter_map(comparable).collect();
+    // What failed at first is added last.
+    let mut config = home.config();
+    config.sort_all_objects();
+    tree.insert(CONFIG.into(), config.to_string());
+    tree
 }
 
 #[track_caller]
