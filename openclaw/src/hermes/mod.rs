@@ -130,8 +130,3 @@ pub fn is_profile_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     name.len() <= 64 && name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || matches!(c, '_' | '-'))
 }
-
-/// `path` made absolute, with `~` as the account's home.
-pub fn users_path(install: &Install, path: &Path) -> PathBuf {
-    install.paths.expand_user(path)
-}
