@@ -95,7 +95,8 @@ fn loses_nothing(mut draft: Draft, edits: &[u8], mut files: Files) {
             4 => draft.apply(Edit::ParkDuplicates { path: from }),
             5 => draft.replace(&from, json!({ "a": [1, "it's"] }), "why"),
             6 if draft.get(&new).is_none() => draft.set(&new, json!([{ "b": "\n" }])),
-            _ => draft.prune(&from),
+            _ if draft.get(&from) == Some(&json!({})) => draft.discard(&from),
+            _ => {}
         }
     }
     let rewrites = match draft.document().rewrites() {

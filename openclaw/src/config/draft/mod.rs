@@ -113,16 +113,6 @@ impl Draft {
         self.apply(Edit::Discard { path: path.clone() });
     }
 
-    /// Removes `path` if it is an empty object, and so on upwards. An element of a list stays.
-    pub fn prune(&mut self, path: &KeyPath) {
-        if let Some(parent) = path.parent().filter(|_| path.name().is_some())
-            && self.get(path).is_none_or(|value| value.as_object().is_some_and(|map| map.is_empty()))
-        {
-            self.discard(path);
-            self.prune(&parent);
-        }
-    }
-
     pub fn apply(&mut self, edit: Edit) {
         let changed = match &edit {
             Edit::Set { path, value } => self.write(path, value),
