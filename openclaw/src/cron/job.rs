@@ -86,7 +86,10 @@ impl Schedule {
             Some(Self::Cron { expr, zone: text(&schedule["tz"]) })
         };
         let every = || {
-            let interval = Duration::from_millis(schedule["everyMs"].as_u64().filter(|ms| *ms > 0)?);
+            // OpenClaw also takes `60000.0` and `"60000"`.
+            let milliseconds: f64 = text(&schedule["everyMs"])?.trim().parse().ok()?;
+            let interval =
+                (1.0..f64::INFINITY).contains(&milliseconds).then(|| Duration::from_millis(milliseconds as u64))?;
             Some(Self::Every { interval, anchor: time(&schedule["anchorMs"]) })
         };
         let at = || time(&schedule["at"]).or_else(|| time(&schedule["atMs"])).map(Self::At);
