@@ -56,7 +56,7 @@ fn of_agent(install: &Install, agent: &Agent) -> Vec<Finding> {
     }
     if !store.shared && install.release() >= sqlite::SESSIONS_SINCE {
         // `state/databases` reports one that cannot be read.
-        let keys = sessions::keys_of_other_agents(&store.database, &agent.id).unwrap_or_default();
+        let keys = sessions::keys_of_other_agents(install, &store.database, &agent.id).unwrap_or_default();
         findings.extend(misfiled(agent, &keys).map(|finding| finding.in_file(&store.database)));
     }
     findings

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub use login::{Credential, Login, Pause, Secret, Usage};
 use store::Found;
+pub(crate) use store::agent_rows;
 pub use store::{Owner, PROFILES_FILE, Store};
 
 use crate::agents::{Agent, MAIN};
@@ -79,23 +80,23 @@ pub fn main_folder(install: &Install) -> PathBuf {
 }
 
 fn read_all(install: &Install) -> Stores {
-    let (format, main) = (format_of(install), main_folder(install));
+    let main = main_folder(install);
     let mut found = vec![(Owner::Shared, Store::in_state_database(&sqlite::state_database(&install.paths)))];
     let main_is_shared = !matches!(found.as_slice(), [(_, Ok(Some(_)))]);
     if main_is_shared {
-        found.push((Owner::Shared, shared_in_files(install, format)));
+        found.push((Owner::Shared, shared_in_files(install)));
     }
     let others: Vec<_> = install.agents().iter().filter(|agent| !(main_is_shared && agent.agent_dir == main)).collect();
     found.extend(parallel::map(&others, |agent| {
         let owner = Owner::Agent(agent.id.clone());
-        (owner.clone(), Store::in_folder(owner, &agent.agent_dir, format))
+        (owner.clone(), Store::in_folder(install, owner, &agent.agent_dir))
     }));
     Stores(found.into_iter().filter_map(|(owner, store)| Some((owner, store.transpose()?))).collect())
 }
 
 /// The main agent's store or, in an install that has none yet, the newest of its forerunners.
-fn shared_in_files(install: &Install, format: Format) -> Found {
-    let current = Store::in_folder(Owner::Shared, &main_folder(install), format).transpose();
+fn shared_in_files(install: &Install) -> Found {
+    let current = Store::in_folder(install, Owner::Shared, &main_folder(install)).transpose();
     current.or_else(|| forerunners(install).next()).transpose()
 }
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Format, Login};
+use crate::Install;
+use crate::agents::MAIN;
 use crate::sqlite::{self, Cause, Database, StoreError, json};
 
 /// The JSON store in an agent's folder.
@@ -35,6 +37,11 @@ pub struct Store {
 
 pub(super) type Found = Result<Option<Store>, StoreError>;
 
+/// The credentials in an agent's database, and their order and usage.
+pub(crate) fn agent_rows(database: &Database) -> Result<(Value, Value), Cause> {
+    Ok((json::cell(database, AGENT_PROFILES, "primary")?, json::cell(database, AGENT_STATE, "primary")?))
+}
+
 impl Store {
     /// The shared store of releases that keep it in the state database.
     pub(super) fn in_state_database(path: &Path) -> Found {
@@ -51,12 +58,13 @@ impl Store {
             .transpose()
     }
 
-    /// The store in an agent's folder: the one in the `preferred` format, else the other.
-    pub(super) fn in_folder(owner: Owner, folder: &Path, preferred: Format) -> Found {
+    /// The store in an agent's folder: the one in the format that the release reads, else the other.
+    pub(super) fn in_folder(install: &Install, owner: Owner, folder: &Path) -> Found {
         let read = |format| match format {
             Format::Json => Self::in_file(owner.clone(), &folder.join(PROFILES_FILE)),
-            Format::Sqlite => Self::in_agent_database(owner.clone(), &folder.join(sqlite::AGENT_DATABASE)),
+            Format::Sqlite => Self::in_agent_database(install, owner.clone(), &folder.join(sqlite::AGENT_DATABASE)),
         };
+        let preferred = super::format_of(install);
         let other = if preferred == Format::Json { Format::Sqlite } else { Format::Json };
         read(preferred)?.map_or_else(|| read(other), |store| Ok(Some(store)))
     }
@@ -67,10 +75,9 @@ impl Store {
         Self::parse(owner, path, Format::Json, &store, &state).map(Some)
     }
 
-    fn in_agent_database(owner: Owner, path: &Path) -> Found {
-        let rows = Database::read(path, |database| {
-            Ok((json::cell(database, AGENT_PROFILES, "primary")?, json::cell(database, AGENT_STATE, "primary")?))
-        })?;
+    fn in_agent_database(install: &Install, owner: Owner, path: &Path) -> Found {
+        let agent = if let Owner::Agent(id) = &owner { id } else { MAIN };
+        let rows = sqlite::glance(install, path, agent)?.map(|glance| glance.logins);
         let rows = rows.filter(|(store, _)| !store.is_null());
         rows.map(|(store, state)| Self::parse(owner, path, Format::Sqlite, &store, &state)).transpose()
     }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use folder::{Entry, INDEX_FILE, index, transcripts};
 pub use message::{Message, Role};
+pub(crate) use rows::foreign_keys;
 pub use rows::keys_of_other_agents;
 use serde_json::Value;
 use session::Transcript;

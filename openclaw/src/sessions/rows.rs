@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::message::{decompress, each_line};
 use super::session::{Details, Transcript};
 use super::{Message, Session};
-use crate::files;
-use crate::sqlite::{Cause, Database, StoreError};
+use crate::sqlite::{self, Cause, Database, StoreError};
+use crate::{Install, files};
 
 /// OpenClaw compresses no larger event.
 const COMPRESSED_EVENT_LIMIT: u64 = 4 * files::MIB;
@@ -39,19 +39,20 @@ pub(super) fn sessions(database: &Database) -> Result<Vec<Session>, Cause> {
 }
 
 /// The keys in an agent's database that name another agent.
-pub fn keys_of_other_agents(path: &Path, agent: &str) -> Result<Vec<String>, StoreError> {
-    let keys = Database::read(path, |database| {
-        if !database.has_table("session_nodes")? {
-            return Ok(Vec::new());
-        }
-        // `;` follows `:`, so these are the two stretches of the index around the agent's own keys.
-        let mut query = database.prepare(
-            "SELECT session_key FROM session_nodes
-             WHERE (session_key > 'agent:' AND session_key < ?1 || ':') OR (session_key >= ?1 || ';' AND session_key < 'agent;')",
-        )?;
-        Ok(query.query_map([format!("agent:{agent}")], |row| row.get(0))?.collect::<Result<_, _>>()?)
-    });
-    keys.map(Option::unwrap_or_default)
+pub fn keys_of_other_agents(install: &Install, path: &Path, agent: &str) -> Result<Vec<String>, StoreError> {
+    Ok(sqlite::glance(install, path, agent)?.map(|glance| glance.foreign_keys).unwrap_or_default())
+}
+
+pub(crate) fn foreign_keys(database: &Database, agent: &str) -> Result<Vec<String>, Cause> {
+    if !database.has_table("session_nodes")? {
+        return Ok(Vec::new());
+    }
+    // `;` follows `:`, so these are the two stretches of the index around the agent's own keys.
+    let mut query = database.prepare(
+        "SELECT session_key FROM session_nodes
+         WHERE (session_key > 'agent:' AND session_key < ?1 || ':') OR (session_key >= ?1 || ';' AND session_key < 'agent;')",
+    )?;
+    Ok(query.query_map([format!("agent:{agent}")], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 pub(super) fn read(database: &Database, id: &str, each: &mut dyn FnMut(Message)) -> Result<(), Cause> {

@@ -4,6 +4,7 @@
 
 mod database;
 mod error;
+mod glance;
 mod holder;
 pub mod json;
 mod layout;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use database::{Database, snapshot};
 pub use error::{Cause, StoreError};
+pub(crate) use glance::glance;
 pub use holder::{Holder, holder};
 pub(crate) use layout::AGENT_DATABASE;
 pub use layout::{CRON_SINCE, LOGINS_SINCE, Role, SESSIONS_SINCE, agent_database, databases, state_database};
