@@ -20,10 +20,12 @@ pub(crate) struct Glance {
 }
 
 type Seen = Result<Option<Glance>, StoreError>;
+/// Whoever asks first fills it, and the others wait.
+type Slot = Arc<OnceLock<Seen>>;
 
 /// By database and agent.
 #[derive(Default)]
-struct Glances(Mutex<HashMap<(PathBuf, String), Arc<OnceLock<Seen>>>>);
+struct Glances(Mutex<HashMap<(PathBuf, String), Slot>>);
 
 pub(crate) fn glance(install: &Install, path: &Path, agent: &str) -> Seen {
     let read = |database: &Database| {
