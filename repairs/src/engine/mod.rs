@@ -10,6 +10,7 @@ mod perform;
 mod places;
 mod reach;
 mod record;
+mod recover;
 mod revert;
 mod run;
 mod snapshot;
@@ -21,8 +22,9 @@ mod undo;
 
 pub use error::Error;
 pub use history::{PastRun, RunId, RunState, history, interrupted, originals};
+pub use recover::recover;
 pub use run::{Outcome, Run};
-pub use undo::{Undo, Undone, recover};
+pub use undo::{Undo, Undone};
 
 /// How many runs the journal keeps.
 pub const KEPT_RUNS: usize = 20;

@@ -15,7 +15,7 @@ use super::reach::Reach;
 use super::record::Record;
 use super::revert::Authority;
 use super::step::{Hash, Step};
-use super::{RunId, disk, undo};
+use super::{RunId, disk, recover};
 use crate::{Action, Plan, Replaces, Unit, Write};
 
 /// One entry of the history. It may take several plans; `undo` takes them all back.
@@ -38,7 +38,7 @@ impl Run {
     pub fn begin(paths: &Paths, command: &str, plan: &Plan) -> Result<Self, Error> {
         let unlocked = unlock_state_folder(paths, plan)?;
         let lock = Lock::take(paths, Lock::PATIENCE)?;
-        undo::recover_under(paths, &lock)?;
+        recover::recover_under(paths, &lock)?;
         let mut journal = Journal::create(paths, command, &lock)?;
         unlocked.into_iter().try_for_each(|step| journal.append(Record::Step(step)))?;
         Ok(Self { journal, places: Places::new(Reach::new(paths)), _lock: lock })

@@ -1,4 +1,5 @@
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use openclaw::paths::Paths;
@@ -53,4 +54,20 @@ fn keeps_a_file_that_is_saved_while_its_replacement_is_made() {
     assert!(matches!(*error, Error::Changed(_)));
     assert_eq!(fs::read(&path).unwrap(), b"theirs");
     assert_eq!(files::list(home.path()).unwrap(), [home.path().join(".openclaw"), path]);
+}
+
+#[test]
+fn recovery_leaves_a_database_that_was_used_after_the_kill() {
+    for (log, left) in [("", "old"), ("rows", "new")] {
+        let home = tempfile::tempdir().unwrap();
+        let database = home.path().join("state.db");
+        fs::write(&database, "old").unwrap();
+        let write = Action::write(&database, Content::text("new"), Replaces::Anything);
+        let killed = || apply(home.path(), vec![write, Action::task("die", || panic!())]);
+        catch_unwind(AssertUnwindSafe(killed)).unwrap_err();
+
+        fs::write(home.path().join("state.db-wal"), log).unwrap();
+        assert_eq!(super::recover(&Paths::in_home(home.path())).unwrap().len(), 1);
+        assert_eq!(fs::read_to_string(&database).unwrap(), left);
+    }
 }

@@ -1,11 +1,9 @@
-//! Taking back a whole run, and clearing up after one that was cut short.
+//! Taking back a whole run.
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use openclaw::files;
 use openclaw::paths::Paths;
 use openclaw::sqlite::{self, Sidecar};
 
@@ -16,6 +14,7 @@ use super::journal::Journal;
 use super::lock::Lock;
 use super::reach::Reach;
 use super::record::{Progress, Record};
+use super::recover::clear_up;
 use super::revert::Authority;
 use super::step::{Standing, Step};
 
@@ -73,7 +72,7 @@ impl Undo {
 
 fn undo(journal: &mut Journal, reach: Reach, force: bool) -> Result<(), Error> {
     let steps = journal.progress.steps.clone();
-    if let Some(database) = databases(&steps).find(|database| sqlite::holder(database).is_some()) {
+    if let Some(database) = open_database(&steps) {
         return Err(Error::InUse(database.to_owned()));
     }
     if !force {
@@ -110,60 +109,13 @@ fn databases(steps: &[Step]) -> impl Iterator<Item = &Path> {
     changed.filter(|path| path.extension().is_some_and(|extension| extension == "sqlite" || extension == "db"))
 }
 
+pub(super) fn open_database(steps: &[Step]) -> Option<&Path> {
+    databases(steps).find(|database| sqlite::holder(database).is_some())
+}
+
 /// Write-ahead logs that a database has grown since the run. SQLite would replay them into the restored file.
-fn newer_logs(steps: &[Step]) -> Vec<PathBuf> {
+pub(super) fn newer_logs(steps: &[Step]) -> Vec<PathBuf> {
     let journalled = LazyCell::new(|| steps.iter().flat_map(Step::paths).collect::<HashSet<_>>());
     let is_newer = |log: &PathBuf| !journalled.contains(log.as_path()) && log.metadata().is_ok_and(|log| log.len() > 0);
     databases(steps).map(|database| Sidecar::Wal.of(database)).filter(is_newer).collect()
-}
-
-/// Clears up after runs that were killed, and names them. One that is still running is left to itself.
-pub fn recover(paths: &Paths) -> Result<Vec<RunId>, Error> {
-    if history::interrupted(paths).is_empty() {
-        return Ok(Vec::new());
-    }
-    match Lock::take(paths, Duration::ZERO) {
-        Err(Error::Busy) => Ok(Vec::new()),
-        lock => recover_under(paths, &lock?),
-    }
-}
-
-/// The repair that was under way is rolled back, and those before it stay. An undo that was under way is finished.
-pub(super) fn recover_under(paths: &Paths, lock: &Lock) -> Result<Vec<RunId>, Error> {
-    let (reach, mut recovered) = (Reach::new(paths), Vec::new());
-    for run in history::unfinished(paths) {
-        let mut journal = match Journal::reopen(paths, run.clone(), lock) {
-            // `history` shows a damaged journal. It must not stand in the way of every later repair.
-            Err(Error::Journal { .. }) => continue,
-            other => other?,
-        };
-        let handed_off = journal.progress.snapshot.is_some();
-        clear_up(&mut journal, reach)?;
-        let Progress { steps, open, undoing, .. } = &journal.progress;
-        let keep = open.as_ref().map_or(steps.len(), |(_, earlier)| *earlier);
-        let keep = if *undoing { 0 } else { keep };
-        // Commands are only run for someone who asks, and what OpenClaw wrote may be in use by now.
-        let last_command = steps.iter().rposition(|step| matches!(step, Step::Ran { .. }));
-        let limit = if handed_off { steps.len() } else { last_command.map_or(0, |position| position + 1) };
-        match journal.unwind(keep.max(limit), Authority::Recorded(reach)) {
-            Ok(()) | Err(Error::EditedSince(_) | Error::NotTheirs(_)) => {}
-            Err(error) => return Err(error),
-        }
-        journal.note(Record::End { applied: journal.progress.steps.len() > keep });
-        journal.close();
-        recovered.push(run);
-    }
-    Ok(recovered)
-}
-
-/// Removes temporary files, and journals what a program that we had started has done.
-fn clear_up(journal: &mut Journal, reach: Reach) -> Result<(), Error> {
-    let name = journal.scratch_name();
-    for scratch in
-        journal.progress.scratch.iter().filter(|scratch| scratch.ends_with(&name) && files::occupied(scratch))
-    {
-        reach.through_links(scratch)?;
-        disk::remove_file(scratch).at(scratch)?;
-    }
-    journal.settle_snapshot()
 }
