@@ -1,8 +1,10 @@
 //! Made-up homes of any size.
 
+use rusqlite::{Connection, MAIN_DB};
 use serde_json::{Map, Value, json};
 
-use crate::support::{CONFIG, Home};
+use crate::peer::Peer;
+use crate::support::{BINARY, CONFIG, Home, Ran};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Size {
@@ -20,6 +22,10 @@ pub const SIZES: [Size; 3] = [
     Size { name: "large", agents: 20, sessions: 10_000, items: 100 },
     Size { name: "10 x large", agents: 200, sessions: 100_000, items: 1000 },
 ];
+
+fn id(number: usize) -> String {
+    if number == 0 { "main".to_owned() } else { format!("agent-{number}") }
+}
 
 fn sessions(home: &Home, folder: &str, count: usize, key: impl Fn(usize) -> String) {
     let (folder, mut index) = (home.mkdir(folder), Map::new());
@@ -56,7 +62,6 @@ fn servers(size: Size) -> Value {
 /// A sound install in the layout of early 2026.
 pub fn openclaw(size: Size) -> Home {
     let home = Home::from_fixture("healthy");
-    let id = |number| if number == 0 { "main".to_owned() } else { format!("agent-{number}") };
     let mut config = home.config();
     config["agents"]["list"] =
         (0..size.agents).map(|number| json!({ "id": id(number), "model": "anthropic/claude-haiku-4-5" })).collect();
@@ -76,6 +81,29 @@ pub fn openclaw(size: Size) -> Home {
         );
     }
     skills(&home, ".openclaw/workspace/skills", size);
+    home
+}
+
+/// The same in SQLite. The release imports one agent's sessions, and every other agent gets a copy of that database.
+pub fn in_sqlite(size: Size, release: &Peer) -> Home {
+    let home = openclaw(Size { agents: 1, sessions: size.sessions / size.agents, ..size });
+    release.install_in(&home);
+    Ran::from(release.jail(&home, BINARY).args(["--repair", "--non-interactive"])).exits(0);
+    let database = |agent: &str| format!(".openclaw/agents/{agent}/agent/openclaw-agent.sqlite");
+    let (mut config, first) = (home.config(), Connection::open(home.path(database("main"))).unwrap());
+    config["agents"]["entries"]["main"]["default"] = true.into();
+    for agent in (1..size.agents).map(id) {
+        config["agents"]["entries"][&agent] = json!({ "model": "anthropic/claude-haiku-4-5" });
+        let copy = home.write(database(&agent), "");
+        first.backup(MAIN_DB, &copy, None::<fn(_)>).unwrap();
+        let rekey = format!("SET session_key = replace(session_key, 'agent:main:', 'agent:{agent}:')");
+        let statements = format!(
+            "PRAGMA synchronous = off; PRAGMA foreign_keys = off; UPDATE schema_meta SET agent_id = '{agent}';
+             UPDATE session_nodes {rekey}; UPDATE session_windows {rekey};"
+        );
+        Connection::open(copy).unwrap().execute_batch(&statements).unwrap();
+    }
+    home.write(CONFIG, format!("{config:#}"));
     home
 }
 

@@ -1,5 +1,6 @@
 //! What is timed, and beside what.
 
+use std::cell::LazyCell;
 use std::process::Command;
 
 use crate::homes::{self, SIZES, Size};
@@ -53,7 +54,7 @@ pub fn run(filter: &str) {
     println!("| Job | Home | clawdoctor | The real program | Times faster |\n| --- | --- | --- | --- | --- |");
     let table = Table { filter };
     RELEASES.into_iter().rev().for_each(|release| fresh_install(&table, release));
-    for job in [checks, repairs, imports, exports] {
+    for job in [checks, checks_in_sqlite, repairs, imports, exports] {
         SIZES.into_iter().for_each(|size| job(&table, size));
     }
 }
@@ -71,7 +72,7 @@ fn fresh_install(table: &Table, release: &str) {
 }
 
 fn checks(table: &Table, size: Size) {
-    let home = std::cell::LazyCell::new(|| homes::openclaw(size));
+    let home = LazyCell::new(|| homes::openclaw(size));
     let cost = |args| measure(|| (ours(&home, args), ()));
     let doctor = || measure(|| (theirs(&Peer::openclaw(RELEASES[0]), &home, "doctor --non-interactive"), ()));
     table.row(
@@ -82,6 +83,14 @@ fn checks(table: &Table, size: Size) {
     );
     table.row("deep check", size.name, || cost("--lint --deep --release 2026.2.12"), || None);
     table.row("upgrade-check", size.name, || cost("upgrade-check latest"), || None);
+}
+
+fn checks_in_sqlite(table: &Table, size: Size) {
+    let (name, peer) = (format!("{}, in SQLite", size.name), LazyCell::new(|| Peer::openclaw("2026.9.6")));
+    let home = LazyCell::new(|| homes::in_sqlite(size, &peer));
+    let lint = || ("2026.9.6 `doctor --lint`".into(), measure(|| (theirs(&peer, &home, "doctor --lint"), ())));
+    table.row("check", &name, || measure(|| (ours(&home, "--lint"), ())), || (size.items <= 100).then(lint));
+    table.row("deep check", &name, || measure(|| (ours(&home, "--lint --deep"), ())), || None);
 }
 
 fn repairs(table: &Table, size: Size) {
