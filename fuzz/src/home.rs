@@ -1,5 +1,4 @@
 //! The scratch home, which is all that a target sees of the machine.
-#![expect(clippy::disallowed_methods, reason = "it lays out the files that a target reads")]
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
