@@ -102,14 +102,13 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
         import_source: args.import_source,
     };
     let install = global.install(console, options)?;
-    let profile = install.paths.profile.clone();
     let result = doctor::treat(install, &selection, policy, console)?;
 
     let ok = !result.has_remaining(if args.lint { shown_from } else { Severity::Error });
     if console.is_json() {
         console.json(&json::Envelope::new(&result, ok, console));
     } else if args.format == Format::Prometheus {
-        console.line(prometheus::render(&result, ok, profile.as_ref()).trim_end());
+        console.line(prometheus::render(&result, ok).trim_end());
     } else {
         report::print(&result, args.all, console);
     }

@@ -10,7 +10,7 @@ use openclaw::config::{KeyPath, Segment};
 use openclaw::schema::Schema;
 use openclaw::{Install, Options, release, service};
 use repairs::engine;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Exit;
 use crate::cli::Global;
@@ -22,10 +22,9 @@ const PLACES: usize = 12;
 
 pub fn run(global: &Global, console: &Console) -> anyhow::Result<Exit> {
     let install = global.install(console, Options::default())?;
-    let report = doctor::treat(install.reopen(), &Selection::new(&[], &[], Severity::Info)?, Policy::LOOK, console)?;
-    let schema = Schema::of(install.release());
-    let markdown =
-        [overview(&install, &report, &schema), findings(&report, &schema), runs(&install)].concat().join("\n");
+    let report = doctor::treat(install, &Selection::new(&[], &[], Severity::Info)?, Policy::LOOK, console)?;
+    let schema = Schema::of(report.target.version);
+    let markdown = [overview(&report, &schema), findings(&report, &schema), runs(&report.install)].concat().join("\n");
     if console.is_json() {
         console.json(&json!({ "ok": true, "markdown": markdown }));
     }
@@ -33,7 +32,8 @@ pub fn run(global: &Global, console: &Console) -> anyhow::Result<Exit> {
     Ok(Exit::Fine)
 }
 
-fn overview(install: &Install, report: &Report, schema: &Schema) -> Vec<String> {
+fn overview(report: &Report, schema: &Schema) -> Vec<String> {
+    let install = &report.install;
     let config = match install.config() {
         Ok(config) if config.exists() => {
             format!("{} bytes, {} included files", config.main().text.len(), config.sources().count() - 1)
@@ -44,8 +44,12 @@ fn overview(install: &Install, report: &Report, schema: &Schema) -> Vec<String> 
     let known_channels = schema.keys_at(&"channels".into()).into_iter();
     let channels: Vec<_> = known_channels.filter(|name| install.settings()["channels"].get(name).is_some()).collect();
     let choice = |path: &str| {
-        let value = install.setting(path).filter(|value| schema.choices_at(&path.into()).contains(value));
-        format!("`{path}` {}", value.and_then(|value| value.as_str()).unwrap_or("unset or invalid"))
+        let is_known = |value: &&Value| schema.choices_at(&path.into()).contains(value);
+        let word = match install.setting(path) {
+            None => "unset",
+            value => value.filter(is_known).and_then(Value::as_str).unwrap_or("invalid"),
+        };
+        format!("`{path}` {word}")
     };
     let rows = [
         ("clawdoctor", format!("{} on {OS} {ARCH}", env!("CARGO_PKG_VERSION"))),

@@ -102,7 +102,7 @@ impl NodeVerdict {
 
 fn print(report: &Report, node: &NodeVerdict, would_start: bool, console: &Console) {
     let release = report.target.version;
-    console.paragraph("OpenClaw ".bold(), &format!("{release}, tried on {}", report.state.display()));
+    console.paragraph("OpenClaw ".bold(), &format!("{release}, tried on {}", report.install.paths.state.display()));
     console.line("");
     let (repairable, rest): (Vec<_>, Vec<_>) = report.entries.iter().partition(|entry| entry.finding.repair.is_some());
     let (decisions, notes): (Vec<_>, Vec<_>) =

@@ -6,7 +6,6 @@ mod policy;
 mod selection;
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use checks::{Severity, Skip};
@@ -30,7 +29,8 @@ const MOST_ROUNDS: usize = 6;
 #[derive(Debug)]
 pub struct Report {
     pub target: Target,
-    pub state: PathBuf,
+    /// As it was last read.
+    pub install: Install,
     pub policy: Policy,
     pub checks_run: usize,
     pub skipped: Vec<(&'static str, Skip)>,
@@ -83,7 +83,7 @@ pub fn treat(mut install: Install, selection: &Selection, policy: Policy, consol
     changes.extend(last.plan.units());
     Ok(Report {
         target: last.target,
-        state: install.paths.state,
+        install,
         policy,
         checks_run: last.checks_run,
         skipped: last.skipped,

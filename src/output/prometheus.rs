@@ -7,9 +7,9 @@ use openclaw::paths::Profile;
 
 use crate::doctor::{Entry, Report, Status};
 
-pub fn render(report: &Report, ok: bool, profile: Option<&Profile>) -> String {
+pub fn render(report: &Report, ok: bool) -> String {
     // Two profiles on one machine write two files, whose series must differ.
-    let profile = profile.map_or("default", Profile::as_str);
+    let profile = report.install.paths.profile.as_ref().map_or("default", Profile::as_str);
     let mut text = String::new();
     let mut gauge = |name: &str, help: &str, samples: Vec<(String, i64)>| {
         _ = writeln!(text, "# HELP clawdoctor_{name} {help}\n# TYPE clawdoctor_{name} gauge");

@@ -11,7 +11,7 @@ use super::{Console, preview};
 use crate::doctor::{Entry, Report, Served, Status};
 
 pub fn print(report: &Report, all: bool, console: &Console) {
-    let Report { target, state, .. } = report;
+    let (target, state) = (report.target, &report.install.paths.state);
     console.paragraph(
         "OpenClaw ".bold(),
         &format!("{} ({}) in {}", target.version, target.source.reason(), state.display()),

@@ -16,6 +16,18 @@ fn every_check_explains_itself_and_is_in_the_manual() {
 }
 
 #[test]
+fn every_example_in_the_help_is_a_command_that_we_take() {
+    let home = Home::new();
+    for command in ["", "undo", "upgrade-check", "migrate", "export", "gateway"] {
+        let help = home.run(&format!("{command} --help")).exits(0).says("Examples:").stdout;
+        for example in help.lines().filter_map(|line| line.strip_prefix("  clawdoctor ")) {
+            let words = example.split_once("  ").unwrap().0;
+            home.run(words).never_says("For more information, try '--help'");
+        }
+    }
+}
+
+#[test]
 fn explain_takes_a_check_or_a_family_and_refuses_a_typo() {
     let home = Home::new();
     home.run("explain state/permissions").exits(0).says("chmod 700").never_says("state/directory");
