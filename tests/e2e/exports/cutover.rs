@@ -7,12 +7,12 @@ use serde_json::json;
 use tungstenite::Message;
 
 use super::fleet::*;
-use crate::support::Home;
+use crate::support::{Home, Ran};
 
-/// A gateway that greets whoever connects.
-pub fn start_gateway(home: &Home) {
+/// Runs `args` while a gateway greets whoever connects.
+pub fn run_beside_gateway(home: &Home, args: &str) -> Ran {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    configure(home, json!({ "gateway": { "port": listener.local_addr().unwrap().port() } }));
+    let port = listener.local_addr().unwrap().port();
     thread::spawn(move || {
         for mut socket in listener.incoming().flatten().filter_map(|stream| tungstenite::accept(stream).ok()) {
             let mut frame = json!({ "type": "event", "event": "connect.challenge", "payload": { "nonce": "n" } });
@@ -24,14 +24,14 @@ pub fn start_gateway(home: &Home) {
             }
         }
     });
+    Ran::from(home.command(args).env("OPENCLAW_GATEWAY_PORT", port.to_string()))
 }
 
 #[test]
 fn nothing_runs_twice_and_a_second_export_completes_the_move() {
     let home = fleet();
     append(&home, ".openclaw/.env", "TELEGRAM_BOT_TOKEN=3:made-up-secret-stray\n");
-    start_gateway(&home);
-    let ran = home.run(&format!("{EXPORT} --json")).exits(0);
+    let ran = run_beside_gateway(&home, &format!("{EXPORT} --json")).exits(0);
     assert_eq!([status(&ran, "ops", "telegram (ops)"), status(&ran, "main", "digest")], ["waiting", "waiting"]);
     let steps = ran.json()["nextSteps"].to_string();
     assert!(
@@ -46,7 +46,6 @@ fn nothing_runs_twice_and_a_second_export_completes_the_move() {
 
     append(&home, MAIN_TRANSCRIPT, &(message("user", "One more thing") + &message("assistant", "Noted")));
     append(&home, &format!("{WORKSPACE}/memory/2026-03-01.md"), "- A late addition\n");
-    stop_gateway(&home);
     home.run(EXPORT).exits(0).never_says("conflict").never_says("waiting");
     assert!(home.read(".hermes/.env").contains("TELEGRAM_BOT_TOKEN=1:made-up-secret-telegram-main\n"));
     let ops = home.read(".hermes/profiles/ops/.env");

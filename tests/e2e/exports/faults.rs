@@ -18,7 +18,6 @@ fn homes() -> Home {
     let telegram = json!({ "botToken": format!("1:{SECRET}"), "allowFrom": ["1001"] });
     let agents = json!({ "defaults": { "model": "anthropic/claude-haiku-4-5" } });
     let home = Home::with_config(json!({ "agents": agents, "channels": { "telegram": telegram } }).to_string());
-    stop_gateway(&home);
     home.write(format!("{WORKSPACE}/SOUL.md"), "Be brief.\n");
     let index = json!({ "agent:main:telegram:dm:1001": { "sessionId": "chat" } });
     home.write(".openclaw/agents/main/sessions/sessions.json", index.to_string());

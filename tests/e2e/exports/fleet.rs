@@ -2,7 +2,6 @@
 #![allow(dead_code, reason = "the suite with the real Hermes uses a part")]
 
 use std::fs;
-use std::net::{TcpListener, TcpStream};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -14,7 +13,7 @@ pub const SECRET: &str = "made-up-secret";
 pub const EXPORT: &str = "export hermes --yes --include-secrets";
 pub const WORKSPACE: &str = ".openclaw/workspace";
 
-/// `fixtures/three-agents` with 60 daily notes, from `note1st` to `note60th`, and a gateway port that nothing listens on.
+/// `fixtures/three-agents` with 60 daily notes, from `note1st` to `note60th`.
 pub fn fleet() -> Home {
     let home = Home::from_fixture("three-agents");
     for number in 1..=60 {
@@ -24,16 +23,7 @@ pub fn fleet() -> Home {
             format!("- On {day} we settled a point of the supplier contract and noted who follows up.\n").repeat(8);
         home.write(format!("{WORKSPACE}/memory/{day}.md"), format!("# {day}\n\n- Main event: {word}\n{rest}"));
     }
-    stop_gateway(&home);
     home
-}
-
-/// Gives the gateway a port that nothing can listen on, because it is the near end of a connection that stays open.
-pub fn stop_gateway(home: &Home) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let connection = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    configure(home, json!({ "gateway": { "port": connection.local_addr().unwrap().port() } }));
-    std::mem::forget((listener.accept().unwrap(), connection));
 }
 
 /// Merges `more` into the config.

@@ -66,7 +66,6 @@ fn a_config_with_the_first_releases_keys_is_understood() {
     let home = Home::with_config(
         "{ gateway: {}, agent: { model: 'anthropic/claude-opus-4-5' }, identity: { name: 'Pinch' }, telegram: { botToken: '1:made-up-secret', allowFrom: [1001] } }",
     );
-    stop_gateway(&home);
     home.run(EXPORT).exits(0);
     assert_eq!(
         yaml(&home, ".hermes/config.yaml")["model"],

@@ -2,12 +2,18 @@
 
 use rusqlite::Connection;
 
-use super::cutover::start_gateway;
+use super::cutover::run_beside_gateway;
 use super::fleet::*;
-use crate::support::Home;
+use crate::support::{Home, Ran};
+
+const VERIFY: &str = "export hermes --verify --json";
 
 fn traps(home: &Home) -> Vec<String> {
-    let ran = home.run("export hermes --verify --json").never_says(SECRET);
+    traps_in(home.run(VERIFY))
+}
+
+fn traps_in(ran: Ran) -> Vec<String> {
+    let ran = ran.never_says(SECRET);
     let findings = ran.findings("hermes/");
     let traps: Vec<String> =
         findings.iter().map(|finding| finding["checkId"].as_str().unwrap().replace("hermes/", "")).collect();
@@ -54,8 +60,7 @@ fn two_clients_on_one_login_and_two_messages_in_a_row_are_found() {
     home.run(EXPORT).exits(0);
     home.write(".hermes/profiles/ops/.env", home.read(".hermes/.env"));
     assert_eq!(traps(&home), ["single-client"]);
-    start_gateway(&home);
-    assert_eq!(traps(&home), ["single-client"; 4]);
+    assert_eq!(traps_in(run_beside_gateway(&home, VERIFY)), ["single-client"; 4]);
 
     let home = fleet();
     home.run(EXPORT).exits(0);

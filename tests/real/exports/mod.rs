@@ -195,7 +195,6 @@ fn a_home_that_openclaw_moved_into_sqlite_exports_the_same() {
 fn no_template_text_of_any_release_becomes_a_memory() {
     for release in RELEASES {
         let home = Peer::openclaw(release).onboarded();
-        stop_gateway(&home);
         let report =
             home.run("export starchild --json").exits(0).never_says("sk-ant-made-up").says("ANTHROPIC_API_KEY").json();
         let targets = report["items"].as_array().unwrap().iter().filter_map(|item| item["target"].as_str());
