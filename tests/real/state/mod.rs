@@ -20,11 +20,12 @@ fn clawdoctor(peer: &Peer, home: &Home, args: &str) -> Ran {
 
 /// Runs `script` while the release's gateway is up. `$oc` is its command line, and `$cd` is ours.
 fn with_gateway(peer: &Peer, home: &Home, script: &str) -> Ran {
+    let port = &home.read_json(CONFIG)["gateway"]["port"];
     let whole = format!(
         r#""$oc" gateway run >gateway.log 2>&1 & gateway=$!
         trap 'kill $gateway; wait' EXIT
         tries=0
-        until node -e 'fetch("http://127.0.0.1:18789/readyz").then(r => process.exit(+!r.ok), () => process.exit(1))'; do
+        until node -e 'fetch("http://127.0.0.1:{port}/readyz").then(r => process.exit(+!r.ok), () => process.exit(1))'; do
             kill -0 $gateway && [ $((tries += 1)) -lt 120 ] || {{ cat gateway.log; exit 1; }}
             sleep 1
         done
