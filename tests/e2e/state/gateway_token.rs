@@ -17,7 +17,7 @@ fn token(home: &Home) -> String {
 
 #[cfg(target_os = "linux")]
 fn with_unit(home: &Home, line: &str) {
-    let command = format!("/usr/bin/node /opt/openclaw/dist/index.js gateway --port {}", closed_port());
+    let command = format!("/usr/bin/node /opt/openclaw/dist/index.js gateway --port {}", crate::support::closed_port());
     let unit = format!("[Service]\nExecStart={command}\n{line}\n");
     home.write(".config/systemd/user/openclaw-gateway.service", unit);
 }

@@ -1,14 +1,12 @@
 //! Made-up homes in the layouts of the real releases, and short ways to read what a check found.
 
-use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::support::Home;
+use crate::support::{Home, closed_port};
 
 pub const JSON_ERA: &str = "2026.2.12";
 pub const SQLITE_ERA: &str = "2026.9.6";
@@ -29,15 +27,6 @@ const AGENT_SCHEMA: &str = "PRAGMA user_version = 23;
     CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, updated_at INTEGER);
     CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB);
     CREATE TABLE session_transcript_cold_archives (session_id TEXT, archive_name TEXT, archive_blob BLOB);";
-
-/// A port that we hold and on which nothing listens: the near end of a connection to ourselves.
-pub fn closed_port() -> u16 {
-    static HELD: LazyLock<(TcpStream, TcpListener)> = LazyLock::new(|| {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        (TcpStream::connect(listener.local_addr().unwrap()).unwrap(), listener)
-    });
-    HELD.0.local_addr().unwrap().port()
-}
 
 /// A healthy config of this release with these sections on top.
 pub fn config(release: &str, sections: Value) -> String {
