@@ -5,8 +5,8 @@
 use clawdoctor_fuzz::{parts, text};
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
+use openclaw::hermes::EnvFile;
 use repairs::export::entries::entries;
-use repairs::export::hermes::env_file::EnvFile;
 use repairs::export::hermes::yaml_edit;
 use repairs::export::schedule::Recurrence;
 

@@ -85,6 +85,11 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     (!malformed).then(|| text.into_owned())
 }
 
+/// How the lines end in a text that we add to.
+pub fn line_end(text: &str) -> &'static str {
+    ["\r\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n")
+}
+
 /// The paths in a folder, sorted. A missing folder has none.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

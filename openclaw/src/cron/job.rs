@@ -130,6 +130,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_interval_may_be_a_fraction_or_a_string() {
+        let schedule = |ms| Job::parse(json!({ "id": "a", "schedule": { "kind": "every", "everyMs": ms } })).schedule;
+        for minute in [json!(60000), json!(60000.0), json!(" 60000")] {
+            assert_eq!(schedule(minute), Schedule::Every { interval: Duration::from_secs(60), anchor: None });
+        }
+    }
+
+    #[test]
     fn an_early_job_reads_like_its_current_spelling() {
         let early = Job::parse(json!({
             "jobId": "a", "schedule": { "cron": "0 7 * * *", "tz": "Asia/Tokyo" },

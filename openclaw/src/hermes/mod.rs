@@ -1,10 +1,12 @@
 //! A Hermes home, found as Hermes finds it. Imports read one and exports fill one.
 
+mod env_file;
 pub mod yaml;
 
 use std::fs::TryLockError;
 use std::path::{Path, PathBuf};
 
+pub use self::env_file::{EnvFile, OpenQuote};
 use self::yaml::{Yaml, YamlError};
 use crate::Install;
 use crate::files::{self, MIB, Optional};

@@ -1,11 +1,9 @@
 //! Whether a profile's external memory provider keeps its data on this machine.
 
 use openclaw::files::{self, MIB};
-use openclaw::hermes::Home;
+use openclaw::hermes::{EnvFile, Home};
 use openclaw::{Install, config};
 use serde_json::Value;
-
-use super::env_file::EnvFile;
 
 /// A provider, its settings file, and the keys and variables that would point it away from its maker's servers.
 const HOSTED: [(&str, &str, &[&str]); 5] = [

@@ -7,7 +7,6 @@ mod config_file;
 mod conversation;
 mod copy;
 mod cron;
-pub mod env_file;
 mod history;
 mod keys;
 mod mcp;
@@ -31,12 +30,11 @@ pub mod yaml_edit;
 use std::path::{Path, PathBuf};
 
 use openclaw::agents::Agent;
-use openclaw::hermes::{self, Home};
+use openclaw::hermes::{self, EnvFile, Home};
 use openclaw::secrets::{Known, Secrets, is_secret_name};
 use openclaw::{Install, files, gateway, parallel};
 pub use verify::{Finding, verify};
 
-use self::env_file::EnvFile;
 use self::profile::Profile;
 use super::ledger::Ledger;
 use super::source::{Common, Source};
@@ -145,9 +143,4 @@ fn profile_for(agent: &Agent, target: &Home, is_alone: bool) -> Home {
 /// What `hermes -p` calls a profile.
 fn name_of(home: &Home) -> &str {
     home.profile_name().unwrap_or("default")
-}
-
-/// How the lines of a file end that we add to.
-fn line_end(text: &str) -> &'static str {
-    ["\r\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n")
 }

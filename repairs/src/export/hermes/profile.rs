@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use openclaw::access::{Access, PRIVATE_FILE};
 use openclaw::files::{self, MIB, Optional};
-use openclaw::hermes::Home;
+use openclaw::hermes::{EnvFile, Home};
 use serde_json::Value;
 
 use super::Request;
 use super::config_file::{ConfigFile, chosen, keys};
-use super::env_file::EnvFile;
 use super::receipt::{Digest, Receipt};
 use super::yaml_edit::Setting;
 use crate::export::ledger::{Item, Ledger, Status};

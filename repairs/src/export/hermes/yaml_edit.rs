@@ -25,7 +25,7 @@ pub fn apply(text: &str, settings: &[Setting]) -> Result<String, Uneditable> {
     if settings.is_empty() {
         return Ok(text.to_owned());
     }
-    let line_end = super::line_end(text);
+    let line_end = openclaw::files::line_end(text);
     let body = text.trim_start_matches(BOM).replace(line_end, "\n");
     let mut edited = if body.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
         let comments: String = body.lines().flat_map(|line| [line, "\n"]).collect();

@@ -10,7 +10,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 
 use openclaw::files::{self, Optional};
-use openclaw::hermes::Home;
+use openclaw::hermes::{EnvFile, Home};
 use openclaw::{Install, process};
 use serde_json::Value;
 
@@ -18,7 +18,6 @@ use super::change::Change;
 use super::fields::Fields;
 use super::item::{Item, Kind};
 use super::{About, Error, Provider, Survey, notes};
-use crate::export::hermes::env_file::EnvFile;
 
 const IMPORTED: &[&str] = &[
     "config.yaml",

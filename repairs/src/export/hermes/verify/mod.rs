@@ -8,12 +8,11 @@ use std::path::PathBuf;
 
 use openclaw::Install;
 use openclaw::files::{self, MIB};
-use openclaw::hermes::Home;
+use openclaw::hermes::{EnvFile, Home};
 use openclaw::sqlite::Sidecar;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::env_file::EnvFile;
 use super::patches;
 use super::receipt::Receipt;
 use crate::Severity;

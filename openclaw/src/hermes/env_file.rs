@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use openclaw::files::{self, MIB};
-use openclaw::hermes::Home;
 use regex::{Captures, Regex};
+
+use super::Home;
+use crate::files::{self, MIB};
 
 /// A name, a value in quotes or bare, and the rest of the line.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -69,7 +70,7 @@ impl EnvFile {
         if self.changes.is_empty() {
             return Ok(None);
         }
-        let line_end = super::line_end(&self.text);
+        let line_end = files::line_end(&self.text);
         let (mut replaced, mut added) = (BTreeMap::new(), String::new());
         for (name, value) in &self.changes {
             match self.current.get(name) {
