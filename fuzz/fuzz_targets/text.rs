@@ -1,5 +1,5 @@
 //! The small readers. Input: a text, and two secrets that it may hold.
-//! Words: `openclaw/src/secrets.rs openclaw/src/dotenv.rs`
+//! Words: `openclaw/src/secrets openclaw/src/dotenv.rs`
 #![no_main]
 
 use clawdoctor_fuzz::{parts, saved_on_windows, text};

@@ -1,4 +1,4 @@
-//! Telling secrets from other text, so that none is ever shown or exported.
+//! Finding secrets in text, and hiding them.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -6,57 +6,11 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
-use serde_json::Value;
 
-use crate::env;
+use super::{Known, is_reference, is_secret_name};
 
 /// What stands in for a secret in output. It never reaches a file of the user's.
 pub const MASK: &str = "********";
-
-/// A shorter value would also hide ordinary words. Beside its key it is masked all the same.
-const SHORTEST_KNOWN: usize = 6;
-
-/// Whether a setting, header or variable of this name holds a secret.
-pub fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 17] = [
-        "token",
-        "secret",
-        "secrets",
-        "password",
-        "passwd",
-        "passphrase",
-        "pass",
-        "pwd",
-        "key",
-        "keys",
-        "credential",
-        "credentials",
-        "authorization",
-        "cookie",
-        "serviceaccount",
-        "webhookurl",
-        "dsn",
-    ];
-    const HARMLESS: [&str; 7] = ["mainkey", "sessionkey", "publickey", "hotkey", "bypass", "oldpwd", "monkey"];
-    let plain: String = name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| plain.ends_with(ending));
-    (ends_in(&ENDINGS) && !ends_in(&HARMLESS) && name != "PWD")
-        || matches!(plain.as_str(), "access" | "refresh" | "jwt" | "pin")
-        || name.contains("BEARER_TOKEN")
-        || name.ends_with("_PAT")
-}
-
-/// Whether a value only points at a secret, as `${API_KEY}` or `Bearer ${TOKEN}` do.
-pub fn is_reference(value: &str) -> bool {
-    let value = value.strip_prefix("Bearer ").unwrap_or(value);
-    value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).is_some_and(env::is_name)
-}
-
-/// Whether a variable or header should be treated as a secret: by its name, or because its value looks made by a machine.
-pub fn is_secret_variable(name: &str, value: &str) -> bool {
-    let opaque = value.len() >= 12 && !value.starts_with(['/', '~', '.']) && !value.contains([' ', ':', '\\']);
-    !value.is_empty() && !is_reference(value) && (is_secret_name(name) || opaque)
-}
 
 /// Credentials that give themselves away by their shape. Where there is a group, only that is secret.
 static RECOGNISABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -81,54 +35,6 @@ static ASSIGNMENT: LazyLock<Regex> =
 
 fn pattern(source: &str) -> Regex {
     RegexBuilder::new(source).ignore_whitespace(true).unicode(false).build().expect("the pattern is a tested constant")
-}
-
-/// The secret values of an install, gathered before they are searched for.
-#[derive(Debug, Clone, Default)]
-pub struct Known(Vec<String>);
-
-impl Known {
-    pub fn add(&mut self, value: &str) {
-        let value = value.trim();
-        // OpenClaw leaves these in place of a key that a local server does not need.
-        let is_mark = matches!(value, "ollama-local" | "OLLAMA_API_KEY");
-        if value.len() >= SHORTEST_KNOWN && !is_reference(value) && !is_mark {
-            self.0.push(value.to_owned());
-            // The same value as it stands inside a JSON string.
-            let quoted = Value::from(value).to_string();
-            self.0.push(quoted[1..quoted.len() - 1].to_owned());
-        }
-    }
-
-    pub fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
-    }
-
-    pub fn add_variable(&mut self, name: &str, value: &str) {
-        if is_secret_variable(name, value) {
-            self.add(value);
-        }
-    }
-
-    /// Adds every secret in a config or store.
-    pub fn add_from(&mut self, value: &Value) {
-        self.visit("", "", value);
-    }
-
-    fn visit(&mut self, parent: &str, name: &str, value: &Value) {
-        match value {
-            Value::String(text) if matches!(parent, "env" | "vars" | "headers") => self.add_variable(name, text),
-            Value::String(text) if is_secret_name(name) => self.add(text),
-            Value::Array(items) => {
-                for (before, item) in [&Value::Null].into_iter().chain(items).zip(items) {
-                    let flag = before.as_str().filter(|flag| flag.starts_with("--"));
-                    self.visit(parent, flag.unwrap_or(name), item);
-                }
-            }
-            Value::Object(map) => map.iter().for_each(|(key, item)| self.visit(name, key, item)),
-            _ => {}
-        }
-    }
 }
 
 /// Finds known and recognisable secrets in text.
