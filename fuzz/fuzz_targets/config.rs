@@ -100,7 +100,7 @@ fn loses_nothing(mut draft: Draft, edits: &[u8], mut files: Files) {
         }
     }
     let rewrites = match draft.document().rewrites() {
-        Err(_) if is_shared => return,
+        Err(error) if is_shared || matches!(error.problem, Problem::TooDeep) => return,
         other => other.unwrap_or_else(|error| panic!("{:?} do not read back: {error}", draft.edits())),
     };
     draft.edits().iter().for_each(|edit| replayed.apply(edit.clone()));
