@@ -22,11 +22,15 @@ pub const CONFIG: &str = ".openclaw/openclaw.json";
 pub type Tree = BTreeMap<PathBuf, String>;
 
 /// Its PATH is `bin/` inside it, and nothing else.
-pub struct Home(TempDir);
+pub struct Home {
+    folder: TempDir,
+    /// Where the programs that it runs look for the gateway.
+    pub gateway_port: u16,
+}
 
 impl Home {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { folder: TempDir::new().unwrap(), gateway_port: closed_port() }
     }
 
     pub fn with_config(text: impl AsRef<[u8]>) -> Self {
@@ -45,7 +49,7 @@ impl Home {
     }
 
     pub fn root(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -111,7 +115,7 @@ impl Home {
             .env("HOME", self.root())
             .env("PATH", self.path("bin"))
             .env("SYSTEMD_UNIT_PATH", self.path("system"))
-            .env("OPENCLAW_GATEWAY_PORT", closed_port().to_string())
+            .env("OPENCLAW_GATEWAY_PORT", self.gateway_port.to_string())
             .current_dir(self.root())
             .stdin(Stdio::null());
         command

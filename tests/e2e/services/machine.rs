@@ -164,6 +164,11 @@ impl Machine {
         Mock { switch: Some(self.path(self.switch)), ..Mock::default() }.listen(self.port)
     }
 
+    pub fn into_home(mut self) -> Home {
+        self.home.gateway_port = self.port;
+        self.home
+    }
+
     pub fn start(&self) {
         self.write(self.switch, "");
     }

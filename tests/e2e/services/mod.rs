@@ -1,5 +1,6 @@
 //! Services and the live gateway, with stand-ins for the supervisors and a gateway on loopback.
 
+mod faults;
 mod guard;
 mod health;
 mod install;
