@@ -58,9 +58,8 @@ impl Work {
 pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exit> {
     let mut install = global.install(console, Options::default())?;
     let (Command::Install { dry_run, .. } | Command::Guard { dry_run, .. }) = args.command;
-    // A definition that an interrupted run has half put in place must not pass for installed.
-    if !dry_run && !engine::recover(&install.paths)?.is_empty() {
-        install = install.reopen();
+    if !dry_run {
+        engine::recover(&mut install)?;
     }
     let (name, Work { repairs, note }) = match args.command {
         Command::Install { force, .. } => ("gateway install", plan_install(&install, force)?),

@@ -59,10 +59,7 @@ impl Report {
 
 /// Checks the install, and repairs as much as the policy allows.
 pub fn treat(mut install: Install, selection: &Selection, policy: Policy, console: &Console) -> Result<Report, Error> {
-    let recovered = if policy.may_write() { engine::recover(&install.paths)? } else { Vec::new() };
-    if !recovered.is_empty() {
-        install = install.reopen();
-    }
+    let recovered = if policy.may_write() { engine::recover(&mut install)? } else { Vec::new() };
     let mut treatment = Treatment::default();
     let mut round = 0;
     let last = loop {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use openclaw::files;
 use openclaw::paths::Paths;
+use openclaw::{Install, files};
 
 use super::disk;
 use super::error::{At, Error};
@@ -16,15 +16,19 @@ use super::revert::Authority;
 use super::step::Step;
 use super::undo::{newer_logs, open_database};
 
-/// Clears up after runs that were killed, and names them. One that is still running is left to itself.
-pub fn recover(paths: &Paths) -> Result<Vec<RunId>, Error> {
-    if history::interrupted(paths).is_empty() {
+/// Clears up after runs that were killed, reads the install again, and names them. One that still runs is left to itself.
+///
+/// Due before planning anything that will be applied, or the plan would count on what is about to be rolled back.
+pub fn recover(install: &mut Install) -> Result<Vec<RunId>, Error> {
+    if history::interrupted(&install.paths).is_empty() {
         return Ok(Vec::new());
     }
-    match Lock::take(paths, Duration::ZERO) {
-        Err(Error::Busy) => Ok(Vec::new()),
-        lock => recover_under(paths, &lock?),
-    }
+    let recovered = match Lock::take(&install.paths, Duration::ZERO) {
+        Err(Error::Busy) => return Ok(Vec::new()),
+        lock => recover_under(&install.paths, &lock?)?,
+    };
+    *install = install.reopen();
+    Ok(recovered)
 }
 
 /// The repair that was under way is rolled back, and those before it stay. An undo that was under way is finished.

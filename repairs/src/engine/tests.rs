@@ -5,6 +5,8 @@ use std::path::Path;
 use openclaw::paths::Paths;
 use openclaw::{Install, Options, files};
 
+use super::lock::Lock;
+use super::recover::recover_under;
 use super::{Error, Run, Undo};
 use crate::{Action, Class, Content, Plan, Repair, Replaces};
 
@@ -67,7 +69,8 @@ fn recovery_leaves_a_database_that_was_used_after_the_kill() {
         catch_unwind(AssertUnwindSafe(killed)).unwrap_err();
 
         fs::write(home.path().join("state.db-wal"), log).unwrap();
-        assert_eq!(super::recover(&Paths::in_home(home.path())).unwrap().len(), 1);
+        let paths = Paths::in_home(home.path());
+        assert_eq!(recover_under(&paths, &Lock::take(&paths, Lock::PATIENCE).unwrap()).unwrap().len(), 1);
         assert_eq!(fs::read_to_string(&database).unwrap(), left);
     }
 }

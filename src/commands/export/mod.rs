@@ -33,9 +33,8 @@ pub fn run(args: Args, global: &Global, console: &Console) -> anyhow::Result<Exi
         Target::Hermes(args) => args.may_write(console),
         Target::Starchild(args) => args.may_write(),
     };
-    // Before planning, which would take the files of a run that was killed for exported, just before they are rolled back.
-    if may_write && !engine::recover(&install.paths)?.is_empty() {
-        install = install.reopen();
+    if may_write {
+        engine::recover(&mut install)?;
     }
     let install = export::with_current_keys(install);
     console.hide(export::known_secrets(&install));

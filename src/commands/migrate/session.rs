@@ -59,9 +59,8 @@ impl Session<'_> {
             _ if console.can_ask() => Mode::Asking,
             _ => Mode::CannotAsk,
         };
-        // What a killed run left half done is rolled back first, or the plan would count it as imported.
-        if matches!(mode, Mode::Agreed | Mode::Asking) && !engine::recover(&self.install.paths)?.is_empty() {
-            self.install = self.install.reopen();
+        if matches!(mode, Mode::Agreed | Mode::Asking) {
+            engine::recover(&mut self.install)?;
         }
 
         let (from, agent) = (flags.from.clone(), flags.agent.clone());
