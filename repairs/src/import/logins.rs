@@ -14,6 +14,7 @@ use super::change::Change;
 use super::fields::{self, Fields};
 use super::item::{Item, Kind, Status};
 use super::{Survey, external, names, notes};
+use crate::state::sqlite_import::on_a_copy_of_the_config;
 use crate::{Action, Content, Replaces};
 
 /// Before this release a ChatGPT login, and the models it pays for, had a provider of their own.
@@ -126,7 +127,7 @@ impl Survey<'_> {
         if !self.agent.is_default {
             arguments.extend(["--agent".to_owned(), self.agent.id.clone()]);
         }
-        let hand_off = Action::HandOff(external::openclaw_migrate(self.install, &arguments)?);
+        let hand_off = on_a_copy_of_the_config(self.install, external::openclaw_migrate(self.install, &arguments)?);
 
         let write = |(path, value): &(_, Value)| {
             Action::write(path, Content::Opaque(value.to_string().into_bytes()), Replaces::Anything)
@@ -135,6 +136,6 @@ impl Survey<'_> {
             [".hermes", ".local/share/opencode", ".local/share", ".local", ""].map(|folder| stage.join(folder));
         let litter = staged.iter().map(|(path, _)| path.clone()).chain(folders);
         let tidy = litter.map(|path| Action::Remove { path, was: Replaces::Anything });
-        Some(staged.iter().map(write).chain([hand_off]).chain(tidy).collect())
+        Some(staged.iter().map(write).chain(hand_off).chain(tidy).collect())
     }
 }

@@ -32,14 +32,22 @@ pub enum Scope {
     Everything,
 }
 
-/// The import. OpenClaw's whole doctor is given a copy of the config.
+pub fn actions(install: &Install, package: &Package, scope: Scope) -> Vec<Action> {
+    let hand_off = hand_off(install, package, scope);
+    match scope {
+        Scope::Sessions => vec![Action::HandOff(hand_off)],
+        Scope::Everything => on_a_copy_of_the_config(install, hand_off),
+    }
+}
+
+/// For a command that rewrites the config along the way.
 ///
 /// Putting the config back would not do: OpenClaw remembers the larger one that it wrote, takes ours for
 /// damaged at its next start, and replaces it with the `.bak`.
-pub fn actions(install: &Install, package: &Package, scope: Scope) -> Vec<Action> {
-    let (config, mut hand_off) = (&install.paths.config, hand_off(install, package, scope));
+pub fn on_a_copy_of_the_config(install: &Install, mut hand_off: HandOff) -> Vec<Action> {
+    let config = &install.paths.config;
     let can_be_rewritten = config.is_file() && config.parent().is_some_and(|folder| access::writable(folder).is_ok());
-    if scope == Scope::Sessions || !can_be_rewritten {
+    if !can_be_rewritten {
         return vec![Action::HandOff(hand_off)];
     }
     let copy = copy_of_config(&install.paths);

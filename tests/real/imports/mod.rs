@@ -79,6 +79,22 @@ fn every_release_lists_the_imported_skills_servers_model_and_credentials() {
 
 #[test]
 #[ignore = "needs the real programs"]
+fn importing_a_login_does_not_make_openclaw_distrust_the_config() {
+    let (openclaw, home) = (Peer::openclaw(NEWEST), Home::with_config("// mine\n{ gateway: { mode: 'local' } }\n"));
+    openclaw.install_in(&home);
+    home.write(".npmrc", "fetch-retries=0\n");
+    home.write(format!("{CONFIG}.bak"), "// stale\n{ gateway: { mode: 'local' } }\n");
+    let tokens = json!({ "access_token": "made-up-access", "refresh_token": "made-up-refresh", "account_id": "acct1" });
+    home.write(".codex/auth.json", json!({ "tokens": tokens }).to_string());
+    ours(&openclaw, &home, "migrate apply codex --yes --include-secrets").exits(0);
+
+    let models = openclaw.run(&home, "models status --json").exits(0).never_says("anomaly").json();
+    assert!(names(&models["auth"]["providers"], "provider").contains(&"openai".to_owned()));
+    assert!(home.read(CONFIG).starts_with("// mine"));
+}
+
+#[test]
+#[ignore = "needs the real programs"]
 fn without_consent_the_config_is_still_valid() {
     for release in RELEASES {
         let openclaw = Peer::openclaw(release);
