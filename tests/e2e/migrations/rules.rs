@@ -153,6 +153,18 @@ fn a_model_is_not_renamed_away_from_its_login() {
 }
 
 #[test]
+fn a_model_follows_its_subscription_unasked_unless_a_key_would_pay() {
+    for (first, model) in [("plan", "openai/gpt-5.5"), ("key", "openai-codex/gpt-5.5")] {
+        let home = Home::with_config(format!(
+            "{{ agents: {{ defaults: {{ model: 'openai-codex/gpt-5.5' }} }}, auth: {{ order: {{ openai: ['{first}'] }},
+               profiles: {{ plan: {{ provider: 'openai', mode: 'oauth' }}, key: {{ provider: 'openai', mode: 'api_key' }} }} }} }}"
+        ));
+        migrate(&home, "latest").exits(0);
+        assert_eq!(home.config()["agents"]["defaults"]["model"], model);
+    }
+}
+
+#[test]
 fn what_has_two_readings_is_left_to_a_person() {
     let signal = r#"channels: { signal: { account: "+15555550100", httpUrl: "http://127.0.0.1:8080" } }"#;
     let written_by = |release: &str| format!(r#"{{ meta: {{ lastTouchedVersion: "{release}" }}, {signal} }}"#);

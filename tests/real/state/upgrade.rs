@@ -62,7 +62,7 @@ fn after_the_import_a_codex_login_is_used_and_a_stale_backup_is_not() {
         json!({ "version": 1, "profiles": logins }).to_string(),
     );
 
-    clawdoctor(&peer, &home, "--repair --force --non-interactive").exits(0).never_says("warning");
+    clawdoctor(&peer, &home, "--repair --non-interactive").exits(0).never_says("warning");
     let status = peer.run(&home, "models status --json").exits(0).never_says("anomaly").json();
     assert_eq!(status["defaultModel"], "openai/gpt-5.5");
     assert_eq!(status["auth"]["oauth"]["providers"][0]["effectiveProfiles"][0]["profileId"], "openai:chatgpt-default");

@@ -1,6 +1,7 @@
 //! Models that left OpenClaw's catalogue. Their successors answer and bill differently, so a person has to agree.
 
 use openclaw::config::KeyPath;
+use serde_json::Value;
 
 use super::models::{model_name, named_model, rename_model};
 use crate::migrations::rule::{Migration, since};
@@ -36,7 +37,7 @@ pub const MIGRATIONS: &[Migration] = &[
     since(2026, 5, 26).within(anywhere("<model>", |keys, value| model_name(keys, value).and_then(successor).is_some()))
         .of_models().runs(&[""], "its successor, when the model has left OpenClaw's catalogue", upgrade),
     since(2026, 6, 1).within(anywhere("<model>", |keys, value| model_name(keys, value).is_some_and(|name| name.starts_with("openai-codex/"))))
-        .of_models().runs(&[""], "an `openai/` model, when its provider is `openai-codex`", codex_route),
+        .of_values().runs(&[""], "an `openai/` model, when its provider is `openai-codex`", codex_route),
     since(2026, 8, 1).within(keys!("tools.web.x_search", "plugins.entries.xai.config.*")).of_models().runs(&["model"], "its successor, when xAI has retired it", grok_tool),
     since(2026, 5, 26).within(keys!("models.providers.deepseek.models.*", "models.providers.xai.models.*"))
         .of_models().runs(&["contextWindow"], "1,000,000 for DeepSeek V4 Flash and Grok 4.20, whose catalogue entries were wrong", context_window),
@@ -84,19 +85,35 @@ fn upgrade(model: &mut Site) {
     }
 }
 
-/// The subscription login is filed under the provider's name, in a store that only OpenClaw writes.
+/// The same model on the same subscription, so nobody has to agree. But that login is filed under the provider's name,
+/// in a store that only OpenClaw writes.
 fn codex_route(model: &mut Site) {
-    let Some(name) = named_model(model) else { return };
+    // A retired model has another successor under the new name, so it is replaced first.
+    let Some(name) = named_model(model).filter(|name| successor(name).is_none()) else { return };
     let next = name.replacen("openai-codex/", "openai/", 1);
     model.describe(format!("`{name}` is now `{next}`"));
-    let signed_in = model.survey(|config| {
-        let logins = KeyPath::find_values(config, "auth.profiles.*");
-        logins.iter().any(|(_, login)| login["provider"] == "openai" && login["mode"] == "oauth")
-    });
-    if *signed_in && !name.ends_with("/*") && !is_own_provider(model, &name) {
-        rename_model(model, &next);
-    } else {
-        model.hold("The new name would have no subscription login. Sign in first: `openclaw models auth login --provider openai`.");
+    match *model.survey(openai_payer) {
+        Payer::Subscription if !name.ends_with("/*") && !is_own_provider(model, &name) => rename_model(model, &next),
+        Payer::Key => model.hold("The new name would be billed to your API key. Put the subscription first in `auth.order.openai`."),
+        _ => model.hold("The new name would have no subscription login. Sign in first: `openclaw models auth login --provider openai`."),
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Payer {
+    NoSubscription,
+    Subscription,
+    /// There is a subscription, but `auth.order` prefers another login.
+    Key,
+}
+
+fn openai_payer(config: &Value) -> Payer {
+    let is_subscription = |login: &Value| login["provider"] == "openai" && login["mode"] == "oauth";
+    let logins = &config["auth"]["profiles"];
+    match config["auth"]["order"]["openai"][0].as_str() {
+        _ if !logins.as_object().is_some_and(|logins| logins.values().any(is_subscription)) => Payer::NoSubscription,
+        Some(first) if !is_subscription(&logins[first]) => Payer::Key,
+        _ => Payer::Subscription,
     }
 }
 
