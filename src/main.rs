@@ -14,6 +14,11 @@ use clap::Parser;
 use crate::cli::Cli;
 use crate::output::Console;
 
+/// musl's own allocator has one lock for all threads, which makes a large check three times as slow.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit codes of every command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
