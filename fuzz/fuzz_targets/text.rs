@@ -25,7 +25,7 @@ fn reads_dotenv(text: &str) {
     assert_eq!(dotenv::parse(&windows), found);
     let lines: Vec<_> = text.lines().collect();
     assert!(found.iter().all(|assignment| lines[assignment.line - 1].contains(&assignment.name)));
-    assert!(found.is_sorted_by(|a, b| a.line < b.line));
+    assert!(found.is_sorted_by_key(|assignment| assignment.line));
 }
 
 fn finds_references(text: &str) {
