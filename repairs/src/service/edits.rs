@@ -118,7 +118,9 @@ impl Edits {
         Some(match service.settings.iter().rfind(is_neighbour) {
             Some(last) => {
                 let end = unit.text[..line_around(&last.place).end].trim_end_matches(['\r', '\n']).len();
-                Self::insert(unit, end, &format!("\n{lines}"))
+                // A backslash would join the new line to this one. An empty line between them ends it.
+                let gap = if unit.text[..end].ends_with('\\') { "\n\n" } else { "\n" };
+                Self::insert(unit, end, &format!("{gap}{lines}"))
             }
             None => Self::insert(unit, 0, &format!("[{section}]\n{lines}\n\n")),
         })

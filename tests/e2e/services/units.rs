@@ -127,6 +127,15 @@ fn a_bare_unit_gains_only_the_lines_that_it_lacks() {
 }
 
 #[test]
+fn a_line_is_not_added_to_one_that_ends_in_a_backslash() {
+    let unit = stock_unit().replace("RestartSec=5\n", "").replace("\n\n[Install]", "\nNice=1 \\\n\n[Install]");
+    let (machine, before) = with_unit(&unit);
+    machine.run(REPAIR).exits(0);
+    assert_eq!(machine.read(UNIT), before.replace("Nice=1 \\\n", "Nice=1 \\\n\nRestartSec=5\n"));
+    machine.finds("service/supervisor", &[]);
+}
+
+#[test]
 fn a_fault_in_a_drop_in_is_corrected_there() {
     let (machine, before) = with_unit(&stock_unit());
     let command =
