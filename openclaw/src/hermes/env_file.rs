@@ -124,7 +124,8 @@ fn unescaped(text: &str, quote: char) -> String {
 }
 
 fn quoted(value: &str) -> String {
-    if value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=.,:/@*".contains(c)) {
+    // Bare, an empty value would leave its place to a comment after it.
+    if !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=.,:/@*".contains(c)) {
         return value.to_owned();
     }
     let value = value.replace("${", &format!("{PLAIN_DOLLAR}{{"));
@@ -169,6 +170,11 @@ mod tests {
             let edited = edit("NAME:\n", &[("A", value), ("B", "it's")]).unwrap();
             assert_eq!(EnvFile::new(edited).get("A"), Some(value));
         }
+    }
+
+    #[test]
+    fn an_emptied_value_does_not_become_its_comment() {
+        assert_eq!(edit("A=1 # why\n", &[("A", "")]).unwrap(), "A='' # why\n");
     }
 
     #[test]
