@@ -63,6 +63,9 @@ impl Source {
             _ if source.lines().any(|(_, line)| line.contains('\r')) => {
                 Err(Flaw::Unreadable(format!("{} ends lines with CR alone; save it with LF or CRLF", path.display())))
             }
+            _ if source.text.contains('\0') => {
+                Err(Flaw::Unreadable(format!("{} holds zero bytes, as after a power cut; remove them", path.display())))
+            }
             _ => Ok(source),
         }
     }

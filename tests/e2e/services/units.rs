@@ -66,6 +66,8 @@ fn a_comment_in_another_code_page_survives_and_other_oddities_are_named() {
     machine.run("--only service/supervisor").exits(1).says("is saved as UTF-16");
     machine.define(UNIT, &stock_unit().replace('\n', "\r"));
     machine.run("--only service/supervisor").says("ends lines with CR alone");
+    machine.define(UNIT, &(stock_unit() + "\0\0\0"));
+    machine.run("--only service/supervisor").says("holds zero bytes");
 }
 
 #[test]
