@@ -73,8 +73,7 @@ impl Edits {
         let (name, written) = (&variable.name, variable.place.text());
         // Where the change is only an addition or a number, the author's own spelling stays, `%h` and all.
         let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/:.-".contains(c));
-        let end = written.trim_end_matches("</string>").trim_end_matches(['"', '\'']).len();
-        let (head, tail) = written.split_at(end);
+        let (head, tail) = written.split_at(value_end(variable.syntax, written));
         let text = match (value.strip_prefix(&variable.value), head.strip_suffix(&variable.value)) {
             (Some(added), _) if is_plain(added) => [head, added, tail].concat(),
             (_, Some(start)) if is_plain(value) => [start, value, tail].concat(),
@@ -203,6 +202,18 @@ fn line_around(place: &Place) -> Range<usize> {
     start..text[place.range.end..].find('\n').map_or(text.len(), |at| place.range.end + at + 1)
 }
 
+/// Where the value ends in an assignment as it is written.
+fn value_end(syntax: Syntax, written: &str) -> usize {
+    if syntax != Syntax::Batch {
+        return written.trim_end_matches("</string>").trim_end_matches(['"', '\'']).len();
+    }
+    // In `set "A=b" more`, cmd.exe overlooks what follows the last quote.
+    match (written.find('"'), written.find('='), written.rfind('"')) {
+        (Some(open), Some(sign), Some(close)) if open < sign && sign < close => close,
+        _ => written.len(),
+    }
+}
+
 fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
     match syntax {
         Syntax::Unit | Syntax::UnitProgram => systemd::assignment(name, value),
@@ -210,5 +221,19 @@ fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
         Syntax::Shell => format!("export {name}={}", launchd::shell_word(value)),
         Syntax::Plist => format!("<key>{}</key>{}", xml_text(name), launchd::string(value)),
         Syntax::Batch => batch::assignment(name, value),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_value_ends_at_its_closing_quote() {
+        for (written, tail) in
+            [(r#"set "A=b" & rem why"#, r#"" & rem why"#), (r#"set "A=b" "#, r#"" "#), (r#"set A="b""#, "")]
+        {
+            assert_eq!(&written[value_end(Syntax::Batch, written)..], tail);
+        }
     }
 }
