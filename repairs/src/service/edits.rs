@@ -111,17 +111,21 @@ impl Edits {
     /// Adds lines to the end of a section in the unit's own file.
     pub fn add_lines(service: &Service, section: &str, lines: &str) -> Option<Self> {
         let unit = service.sources.first()?;
-        let is_neighbour = |setting: &&Setting| {
-            Arc::ptr_eq(&setting.place.source, unit) && setting.key.split('.').next() == Some(section)
+        let last_in = |section| {
+            let own = service.settings.iter().filter(|setting| Arc::ptr_eq(&setting.place.source, unit));
+            own.rev().find(|setting| setting.key.split('.').next() == Some(section))
         };
-        Some(match service.settings.iter().rfind(is_neighbour) {
-            Some(last) => {
-                let end = unit.text[..line_around(&last.place).end].trim_end_matches(['\r', '\n']).len();
-                // A backslash would join the new line to this one. An empty line between them ends it.
-                let gap = if unit.text[..end].ends_with('\\') { "\n\n" } else { "\n" };
-                Self::insert(unit, end, &format!("{gap}{lines}"))
-            }
-            None => Self::insert(unit, 0, &format!("[{section}]\n{lines}\n\n")),
+        let after = |last: &Setting, lines: &str| {
+            let end = unit.text[..line_around(&last.place).end].trim_end_matches(['\r', '\n']).len();
+            // A backslash would join the new line to this one. An empty line between them ends it.
+            let gap = if unit.text[..end].ends_with('\\') { "\n\n" } else { "\n" };
+            Self::insert(unit, end, &format!("{gap}{lines}"))
+        };
+        Some(match (last_in(section), last_in("")) {
+            (Some(last), _) => after(last, lines),
+            // systemd ignores a line above the first section. A new section must not bring it to life.
+            (None, Some(stray)) => after(stray, &format!("[{section}]\n{lines}")),
+            (None, None) => Self::insert(unit, 0, &format!("[{section}]\n{lines}\n\n")),
         })
     }
 

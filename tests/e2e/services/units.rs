@@ -138,6 +138,16 @@ fn a_line_is_not_added_to_one_that_ends_in_a_backslash() {
 }
 
 #[test]
+fn a_new_section_does_not_take_in_a_line_that_has_none() {
+    let stock = stock_unit();
+    let (machine, before) =
+        with_unit(&format!("Requires=gone.service\n{}", &stock[stock.find("[Service]").unwrap()..]));
+    machine.run(REPAIR).exits(0);
+    let section = "[Unit]\nAfter=network-online.target\nWants=network-online.target\n";
+    assert_eq!(machine.read(UNIT), before.replace("[Service]", &format!("{section}[Service]")));
+}
+
+#[test]
 fn a_fault_in_a_drop_in_is_corrected_there() {
     let (machine, before) = with_unit(&stock_unit());
     let command =
