@@ -74,7 +74,9 @@ impl Edits {
         // Where the change is only an addition or a number, the author's own spelling stays, `%h` and all.
         let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "/:.-".contains(c));
         let (head, tail) = written.split_at(value_end(variable.syntax, written));
+        let opens_a_quote = tail.starts_with(|quote| !head.contains(quote));
         let text = match (value.strip_prefix(&variable.value), head.strip_suffix(&variable.value)) {
+            _ if opens_a_quote => assignment(variable.syntax, name, value),
             (Some(added), _) if is_plain(added) => [head, added, tail].concat(),
             (_, Some(start)) if is_plain(value) => [start, value, tail].concat(),
             _ => assignment(variable.syntax, name, value),
@@ -231,6 +233,21 @@ fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_quote_that_is_never_closed_does_not_end_up_in_the_new_value() {
+        let text = "PORT='";
+        let source =
+            Arc::new(Source { path: "env".into(), bytes: text.into(), text: text.into(), encoding: Encoding::Utf8 });
+        let variable = Variable {
+            name: "PORT".into(),
+            value: String::new(),
+            place: source.at(0..6),
+            syntax: Syntax::EnvironmentFile,
+        };
+        let edited = Edits::set_variable(&variable, "1").applied_to(&source);
+        assert_eq!(edited, assignment(Syntax::EnvironmentFile, "PORT", "1"));
+    }
 
     #[test]
     fn a_batch_value_ends_at_its_closing_quote() {
