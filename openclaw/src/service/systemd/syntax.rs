@@ -9,19 +9,23 @@ use crate::service::{Setting, Source};
 /// Stands in a value for each byte that joining its lines left out, so that offsets stay true.
 const GAP: char = '\0';
 
+/// To systemd, a no-break space that came with a paste is a letter like any other.
+fn is_blank(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\r' | '\n' | GAP)
+}
+
 /// The directives of a file. Their values still have a [`GAP`] where lines were joined.
 pub fn directives(source: &Arc<Source>) -> Vec<Setting> {
     let mut directives = Vec::new();
     let mut section = String::new();
     for (start, line) in logical_lines(source) {
-        let blank = |c: char| c.is_whitespace() || c == GAP;
-        if let Some(name) = line.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        if let Some(name) = line.trim_matches(is_blank).strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             section = name.to_owned();
         } else if let Some((key, rest)) = line.split_once('=') {
-            let at = start + line.len() - rest.trim_start_matches(blank).len();
-            let value = rest.trim_matches(blank).to_owned();
+            let at = start + line.len() - rest.trim_start_matches(is_blank).len();
+            let value = rest.trim_matches(is_blank).to_owned();
             let place = source.at(at..at + value.len());
-            directives.push(Setting { key: format!("{section}.{}", key.trim_matches(blank)), value, place });
+            directives.push(Setting { key: format!("{section}.{}", key.trim_matches(is_blank)), value, place });
         }
     }
     directives
@@ -30,7 +34,7 @@ pub fn directives(source: &Arc<Source>) -> Vec<Setting> {
 fn logical_lines(source: &Source) -> Vec<(usize, String)> {
     let mut lines: Vec<(usize, String)> = Vec::new();
     let mut continues = false;
-    for (start, line) in source.lines().filter(|(_, line)| !line.trim_start().starts_with(['#', ';'])) {
+    for (start, line) in source.lines().filter(|(_, line)| !line.trim_start_matches(is_blank).starts_with(['#', ';'])) {
         let backslashes = line.len() - line.trim_end_matches('\\').len();
         let text = if backslashes % 2 == 1 { format!("{} ", &line[..line.len() - 1]) } else { line.to_owned() };
         match lines.last_mut().filter(|_| continues) {
@@ -54,10 +58,10 @@ pub fn words(value: &str) -> Vec<(String, Range<usize>)> {
     let mut words = Vec::new();
     let mut chars = value.char_indices().filter(|(_, c)| *c != GAP).peekable();
     loop {
-        while chars.next_if(|(_, c)| c.is_ascii_whitespace()).is_some() {}
+        while chars.next_if(|(_, c)| is_blank(*c)).is_some() {}
         let Some(&(start, _)) = chars.peek() else { return words };
         let (mut word, mut quote) = (Vec::new(), None);
-        while let Some((_, c)) = chars.next_if(|(_, c)| quote.is_some() || !c.is_ascii_whitespace()) {
+        while let Some((_, c)) = chars.next_if(|(_, c)| quote.is_some() || !is_blank(*c)) {
             match c {
                 '\\' => unescape(&mut chars.by_ref().map(|(_, c)| c), &mut word),
                 '"' | '\'' if quote.is_none() => quote = Some(c),
@@ -131,6 +135,12 @@ mod tests {
             words(&command.value).into_iter().map(|(word, at)| (word, &command.place.text()[at])).collect();
         assert_eq!(command.key, "Service.ExecStart");
         assert_eq!(found, [("/bin/a".into(), "/bin/a"), ("b c".into(), "\"b c\""), ("dA".into(), "'d\\x41'")]);
+    }
+
+    #[test]
+    fn only_spaces_and_tabs_are_blank() {
+        let [setting] = &read("[Service]\n \u{a0}Restart =\t\u{b}no \n")[..] else { panic!() };
+        assert_eq!((&*setting.key, &*setting.value), ("Service.\u{a0}Restart", "\u{b}no"));
     }
 
     #[test]
