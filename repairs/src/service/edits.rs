@@ -44,7 +44,10 @@ impl Edits {
         let (before, end) = (&text[..place.range.start], line_around(place).end);
         // An `Environment=` that is left empty would clear all the variables above it, so it goes too.
         let opening = before.trim_end_matches([' ', '\t', '\\', '\r', '\n']).strip_suffix('=');
-        let directive = opening.and_then(|opening| opening.trim_end().strip_suffix("Environment"));
+        let is_this_line = |opening: &&str| {
+            before[opening.len()..].split('\n').rev().skip(1).all(|line| line.trim_end().ends_with('\\'))
+        };
+        let directive = opening.filter(is_this_line).and_then(|opening| opening.trim_end().strip_suffix("Environment"));
         let above = directive.unwrap_or(before).trim_end_matches([' ', '\t']);
         let starts_line = above.is_empty() || above.ends_with('\n');
         // Without this line, the one above would continue into the next directive.
@@ -234,11 +237,21 @@ fn assignment(syntax: Syntax, name: &str, value: &str) -> String {
 mod tests {
     use super::*;
 
+    fn file(text: &str) -> Arc<Source> {
+        Arc::new(Source { path: "env".into(), bytes: text.into(), text: text.into(), encoding: Encoding::Utf8 })
+    }
+
+    #[test]
+    fn a_removal_takes_only_its_own_directive_along() {
+        for (text, left) in [("Environment=\nA=1\n", "Environment=\n"), ("Environment= \\\r\n  A=1\r\n", "")] {
+            let (source, start) = (file(text), text.find('A').unwrap());
+            assert_eq!(Edits::remove(&source.at(start..start + 3)).applied_to(&source), left);
+        }
+    }
+
     #[test]
     fn a_quote_that_is_never_closed_does_not_end_up_in_the_new_value() {
-        let text = "PORT='";
-        let source =
-            Arc::new(Source { path: "env".into(), bytes: text.into(), text: text.into(), encoding: Encoding::Utf8 });
+        let source = file("PORT='");
         let variable = Variable {
             name: "PORT".into(),
             value: String::new(),
