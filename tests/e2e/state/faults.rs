@@ -19,13 +19,18 @@ fn comparable(home: &Home) -> BTreeMap<PathBuf, String> {
     let (root, port) = (home.root().to_str().unwrap(), port.unwrap_or_default().to_string());
     let is_token = |word: &str| word.len() == 48 && word != TOKEN && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let plain = |entry: String| {
-        let content =
-            entry.splitn(3, ' ').last().unwrap().replace("\\x00", "").replace(root, "~").replace(&port, "PORT");
+        let content = entry.splitn(3, ' ').last().unwrap().replace("\\x00", "").replace(root, "~");
+        // Only as a whole number: its digits may also stand inside a token.
+        let runs = content.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let content: String =
+            runs.map(|run| if run == port.as_bytes() { "PORT" } else { str::from_utf8(run).unwrap() }).collect();
         let lines = content.split("\\n").filter(|line| !line.contains("lastRunAt"));
         let words = lines.flat_map(|line| line.split(['\\', '"', '='])).filter(|word| !is_token(word));
         words.collect::<Vec<_>>().join(" ")
     };
-    let is_scrap = |path: &PathBuf| path.ends_with("calls") || path.starts_with(".openclaw/clawdoctor");
+    let is_scrap = |path: &PathBuf| {
+        path.ends_with("calls") || path.ends_with("sim/pid") || path.starts_with(".openclaw/clawdoctor")
+    };
     let tree = home.users_tree().into_iter().filter(|(path, _)| !is_scrap(path));
     tree.map(|(path, entry)| (path, plain(entry))).collect()
 }
